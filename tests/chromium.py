@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from workbench.ingest.render import find_chromium
+from midashi_workbench.importing.render import find_chromium
 
 
 def launch(playwright):

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
+from midashi_workbench.store.workspace import Workspace
 from tests.chromium import launch
 from tests.serving import Server
-from workbench.store.workspace import Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

@@ -10,7 +10,7 @@ import httpx
 
 
 def midashi(*arguments, **options):
-    command = [sys.executable, "-m", "workbench", *map(str, arguments)]
+    command = [sys.executable, "-m", "midashi_workbench", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
 
 
@@ -29,7 +29,14 @@ class Server:
     def start(self, **options):
         """Start it, or start it again on the same port."""
         self.log = tempfile.TemporaryFile("w+")  # noqa: SIM115
-        command = [sys.executable, "-m", "workbench", "app", "--no-browser", *self.arguments]
+        command = [
+            sys.executable,
+            "-m",
+            "midashi_workbench",
+            "app",
+            "--no-browser",
+            *self.arguments,
+        ]
         command += ["--workspace", str(self.workspace.root), "--port", str(self.port)]
         self.process = subprocess.Popen(command, stdout=self.log, stderr=self.log, **options)
         deadline = time.monotonic() + 120

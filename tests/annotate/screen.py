@@ -5,9 +5,9 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from workbench.ingest import import_paths
-from workbench.store.annotations import read_annotation
-from workbench.store.datasets import Dataset
+from midashi_workbench.importing import import_paths
+from midashi_workbench.store.annotations import read_annotation
+from midashi_workbench.store.datasets import Dataset
 
 PIXEL = "data:image/gif;base64,R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
 SHOP = f"""<!doctype html><meta charset="utf-8"><title>Tea shop</title>

@@ -7,11 +7,11 @@ from collections import Counter
 from contextlib import suppress
 from itertools import groupby
 
-from analysis.scoring.spans import Ruler
-from analysis.structure import Structure, heading_levels, overlap
-from workbench.editing import edits
-from workbench.editing.proposals import proposals
-from workbench.editing.rules import RefusedError, spans_of
+from midashi.scoring.spans import Coverage
+from midashi.structure import Structure, heading_levels, overlap
+from midashi_workbench.editing import edits
+from midashi_workbench.editing.proposals import proposals
+from midashi_workbench.editing.rules import RefusedError, spans_of
 
 
 class Annotator:
@@ -109,7 +109,7 @@ class HeadingAnnotator(Annotator):
     def wrong_scopes(self):
         """Scopes are compared on the visible text that the gold has labelled."""
         scored = self.gold.scored or [(0, len(self.page.text))]
-        ruler = Ruler(
+        ruler = Coverage(
             (max(line.start, part[0]), min(line.end, part[1]))
             for part in scored
             for line in map(self.page.lines.__getitem__, self.page.lines_in(part))

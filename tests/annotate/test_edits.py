@@ -7,16 +7,16 @@ from itertools import combinations, pairwise
 import pytest
 from msgspec.structs import replace
 
-from analysis.page import parse_page
-from analysis.structure import LAYERS, Heading, Structure, contains, crosses, heading_levels
+from midashi.page import parse_page
+from midashi.structure import LAYERS, Heading, Structure, contains, crosses, heading_levels
+from midashi_workbench.editing import edits
+from midashi_workbench.editing.edits import Desk
+from midashi_workbench.editing.proposals import proposals
+from midashi_workbench.editing.rules import RefusedError, spans_of
+from midashi_workbench.store.annotations import GOLD, read_annotation
+from midashi_workbench.store.datasets import Dataset
 from tests.annotate.screen import SHOP
 from tests.annotate.scripted import HeadingAnnotator, RecordAnnotator
-from workbench.editing import edits
-from workbench.editing.edits import Desk
-from workbench.editing.proposals import proposals
-from workbench.editing.rules import RefusedError, spans_of
-from workbench.store.annotations import GOLD, read_annotation
-from workbench.store.datasets import Dataset
 
 PAGE = parse_page(SHOP.encode())
 

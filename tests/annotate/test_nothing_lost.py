@@ -8,11 +8,11 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from midashi_workbench.store.annotations import annotation_path, read_annotation
+from midashi_workbench.store.people import invite
 from tests.annotate.screen import SHOP, Screen, dataset_of, numbered_lines
 from tests.serving import Server
 from tests.team.people import set_task
-from workbench.store.annotations import annotation_path, read_annotation
-from workbench.store.people import invite
 
 BURST = """async (count) => {
     const press = (key) => document.body.dispatchEvent(new KeyboardEvent("keydown", { key }));

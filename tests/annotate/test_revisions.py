@@ -3,19 +3,19 @@
 import pytest
 from msgspec.structs import replace
 
-from analysis.structure import Heading, Structure
-from tests.annotate.screen import dataset_of, numbered_lines
-from workbench.editing.edits import Desk, Mark, MarkAlike, Remove
-from workbench.editing.saving import Batch, ConflictError, Restore, SetStatus, save_batch
-from workbench.editing.whose_marks import gold_author, uses
-from workbench.store.annotations import (
+from midashi.structure import Heading, Structure
+from midashi_workbench.editing.edits import Desk, Mark, MarkAlike, Remove
+from midashi_workbench.editing.saving import Batch, ConflictError, Restore, SetStatus, save_batch
+from midashi_workbench.editing.whose_marks import gold_author, uses
+from midashi_workbench.store.annotations import (
     GOLD,
     annotation_path,
     read_annotation,
     revising,
     update_annotation,
 )
-from workbench.store.gold import write_gold
+from midashi_workbench.store.gold import write_gold
+from tests.annotate.screen import dataset_of, numbered_lines
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from analysis.structure import Heading, Structure, heading_levels
+from midashi.structure import Heading, Structure, heading_levels
+from midashi_workbench.store.annotations import GOLD
+from midashi_workbench.store.gold import read_gold, write_gold
+from midashi_workbench.store.guideline import guideline_version
 from tests.annotate.screen import SHOP, Screen, dataset_of, numbered_lines
-from workbench.store.annotations import GOLD
-from workbench.store.gold import read_gold, write_gold
-from workbench.store.guideline import guideline_version
 
 LAYOUT = "body => [body.innerHTML, body.scrollHeight, body.ownerDocument.defaultView.scrollY]"
 

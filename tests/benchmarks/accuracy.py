@@ -13,14 +13,14 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from analysis.scoring import Counts, total
-from analysis.systems import BUILT_IN, load_system
+from midashi.scoring import Counts, total
+from midashi.systems import BUILT_IN, load_system
+from midashi_workbench.evaluation.running import score_dataset
+from midashi_workbench.importing import import_paths
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.systems import allow_system
+from midashi_workbench.store.workspace import Workspace
 from tests.serving import midashi
-from workbench.evaluation.running import score_dataset
-from workbench.ingest import import_paths
-from workbench.store.datasets import Dataset
-from workbench.store.systems import allow_system
-from workbench.store.workspace import Workspace
 
 # For each corpus: its layer, and the script's name for each of our tallies.
 CORPORA = {

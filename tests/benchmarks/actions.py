@@ -10,10 +10,10 @@ from pathlib import Path
 
 import msgspec
 
-from analysis.page import read_page
-from analysis.structure import Structure
+from midashi.page import read_page
+from midashi.structure import Structure
+from midashi_workbench.store.datasets import default_split
 from tests.annotate.scripted import HeadingAnnotator, RecordAnnotator
-from workbench.store.datasets import default_split
 
 CORPORA = {"hierarchy": (HeadingAnnotator, 0.5), "records": (RecordAnnotator, 0.3)}
 HALVES = {"closed": "developed on", "open": "held out"}

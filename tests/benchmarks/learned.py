@@ -12,12 +12,12 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from analysis.scoring import FIGURES, Scorer, Scores, scorer
-from analysis.structure import LAYERS, Layer, Structure
-from analysis.systems import BUILT_IN, load_system
-from analysis.systems.base import page_key
-from analysis.systems.learned import pipeline
-from analysis.systems.learned.model import SHIPPED, Forests, Model, encode_model, shipped_model
+from midashi.scoring import METRICS, Scorer, Scores, scorer
+from midashi.structure import LAYERS, Layer, Structure
+from midashi.systems import BUILT_IN, load_system
+from midashi.systems.base import page_key
+from midashi.systems.learned import pipeline
+from midashi.systems.learned.model import SHIPPED, Forests, Model, encode_model, shipped_model
 from tests.benchmarks.learned_drills import drills
 from tests.benchmarks.learned_pages import FOLDS, RECAST, Source, lessons, sources
 
@@ -106,13 +106,13 @@ def print_figures(columns: dict[str, Results]) -> None:
     print("| Pages | Figure |", " | ".join(columns), "|")
     print("|---" * (2 + len(columns)) + "|")
     for corpus, names in REPORTED.items():
-        for figure in (FIGURES[name] for name in names):
+        for metric in (METRICS[name] for name in names):
             values = [
-                figure.over(each.get((corpus, figure.layer), ())) for each in columns.values()
+                metric.over(each.get((corpus, metric.layer), ())) for each in columns.values()
             ]
             if values[0] is not None:
                 cells = ["" if value is None else f"{value:.3f}" for value in values]
-                print(f"| {corpus} | {figure.label} |", " | ".join(cells), "|")
+                print(f"| {corpus} | {metric.label} |", " | ".join(cells), "|")
 
 
 def main() -> None:

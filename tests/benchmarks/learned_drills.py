@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from random import Random
 
-from analysis.page import IMAGE, Page, parse_page
-from analysis.structure import Heading, Structure
+from midashi.page import IMAGE, Page, parse_page
+from midashi.structure import Heading, Structure
 
 KANJI = "会社案内製品情報利用方法環境活動採用研究開発地域文化教育健康相談予約料金交通施設歴史計画"
 KANA = ("の", "は", "を", "に", "と", "が", "で", "から", "して", "できる")

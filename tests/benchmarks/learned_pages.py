@@ -10,13 +10,13 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace as changed
 
-from analysis.page import Page, parse_page, read_page
-from analysis.scoring.spans import Ruler
-from analysis.structure import Heading, Span, Structure
-from analysis.systems.learned.arrays import HEADING_RANKS
-from analysis.systems.repeats.labels import look_of
-from analysis.systems.scopes import ranked_scopes
-from analysis.systems.tags import TAGS
+from midashi.page import Page, parse_page, read_page
+from midashi.scoring.spans import Coverage
+from midashi.structure import Heading, Span, Structure
+from midashi.systems.learned.arrays import HEADING_RANKS
+from midashi.systems.repeats.labels import look_of
+from midashi.systems.scopes import ranked_scopes
+from midashi.systems.tags import TAGS
 from tests.benchmarks.real_pages import labelled_pages
 
 FOLDS = 5
@@ -100,8 +100,8 @@ def _telling_lines(page: Page, gold: Structure) -> tuple[Span, ...]:
     Images could not be labelled, and a short h1 to h6 without a label was most often overlooked.
     Menus were not labelled either, but a link amid its like is surely no title.
     """
-    titles = Ruler(title.span for title in gold.headings)
-    lines, labelled = [line for line in page.lines if not line.separator], Ruler(gold.scored)
+    titles = Coverage(title.span for title in gold.headings)
+    lines, labelled = [line for line in page.lines if not line.separator], Coverage(gold.scored)
     alike = [False, *(look_of(a) == look_of(b) for a, b in pairwise(lines)), False]
     return tuple(
         line.span

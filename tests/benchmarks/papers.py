@@ -13,19 +13,22 @@ import numpy as np
 from msgspec.structs import replace
 from sklearn.linear_model import LinearRegression
 
-from analysis.batch import Failure, map_pages
-from analysis.experiments.census import census_table, irregularities
-from analysis.experiments.grid import GRID, N1, N2, BestCells, try_grid
-from analysis.page import parse_page, read_page
-from analysis.scoring import FIGURES, Column, Table, scorer, total
-from analysis.scoring.statistics import bootstrap_interval
-from analysis.systems import distance_auto, load_system
-from analysis.systems.repeats import REPEATS, REPEATS_BASIC
-from analysis.systems.repeats.method import RepeatFinder
-from analysis.systems.repeats.parameters import IMPROVEMENTS
+from midashi.batch import Failure, map_pages
+from midashi.experiments.census import census_table, irregularities
+from midashi.experiments.grid import BestCells
+from midashi.page import parse_page, read_page
+from midashi.reporting.export import export_tables
+from midashi.reporting.table import Column, Table
+from midashi.scoring import METRICS, scorer, total
+from midashi.scoring.statistics import bootstrap_interval
+from midashi.systems import load_system
+from midashi.systems.distance import auto as distance_auto
+from midashi.systems.distance.trials import GRID, N1, N2, try_grid
+from midashi.systems.repeats import REPEATS, REPEATS_BASIC
+from midashi.systems.repeats.method import RepeatFinder
+from midashi.systems.repeats.parameters import IMPROVEMENTS
 from tests.benchmarks.learned_pages import sources
 from tests.papers.large_pages import LARGE_PAGES
-from workbench.exchange.tables import export_tables
 
 LANGUAGES = {"real-ja": "Japanese", "real-en": "English"}
 COMPARED = {"local": load_system("local"), "earlier": REPEATS_BASIC, "proposed": REPEATS}
@@ -71,8 +74,8 @@ def first_paper(corpora):
         if corpus != "segments"
     }
 
-    def figure(name, corpus, system, average="micro"):
-        return FIGURES[name].over([page[system] for page in scored[corpus]], average)
+    def metric(name, corpus, system, average="micro"):
+        return METRICS[name].over([page[system] for page in scored[corpus]], average)
 
     for name, tables in [("repeats", "5 and 6"), ("headings", "7 and 8"), ("pairs", "9 and 10")]:
         partial = name == "repeats"
@@ -82,7 +85,7 @@ def first_paper(corpora):
                 c = getattr(total(page[system] for page in scored[corpus]), name)
                 fa, miss = (c.partial_fa, c.partial_miss) if partial else (None, None)
                 counts = [c.hit, c.fa, fa, c.miss, miss, c.precision, c.recall, c.f]
-                rows.append([language, system, *counts, figure(name, corpus, system, "macro")])
+                rows.append([language, system, *counts, metric(name, corpus, system, "macro")])
         columns = ["Pages", "Method", "Perfect" if partial else "Hit", "Fa"]
         columns += [Column("Partial Fa", bracketed=True), "Miss"]
         columns += [Column("Partial Miss", bracketed=True), "P", "R", "F", "F, mean of pages"]
@@ -92,12 +95,12 @@ def first_paper(corpora):
     yield Table(
         "Ablation on the real pages (F)",
         ["Method", *(f"{name.capitalize()}, {corpus[-2:]}" for corpus, name in real)],
-        [[s, *(figure(name, corpus, s) for corpus, name in real)] for s in list(SYSTEMS)[1:]],
+        [[s, *(metric(name, corpus, s) for corpus, name in real)] for s in list(SYSTEMS)[1:]],
     )
     yield Table(
         "Ablation on the corpora",
-        ["Method", *(f"{corpus}: {FIGURES[name].label}" for corpus, name in CORPUS_FIGURES)],
-        [[s, *(figure(name, corpus, s) for corpus, name in CORPUS_FIGURES)] for s in SYSTEMS],
+        ["Method", *(f"{corpus}: {METRICS[name].label}" for corpus, name in CORPUS_FIGURES)],
+        [[s, *(metric(name, corpus, s) for corpus, name in CORPUS_FIGURES)] for s in SYSTEMS],
     )
 
 

@@ -14,16 +14,16 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from analysis.page import FolderAssets, parse_page, read_page
-from analysis.page.document import read_markup
-from analysis.systems import BUILT_IN, load_system
+from midashi.page import FolderAssets, parse_page, read_page
+from midashi.page.document import read_markup
+from midashi.systems import BUILT_IN, load_system
+from midashi_workbench.exchange.portable import GOLD_FILE, corpus_files
+from midashi_workbench.importing import Options, import_paths
+from midashi_workbench.importing.snapshot import freeze
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.workspace import Workspace
 from tests.chromium import launch
-from tests.ingest.pages import text_in_browser, tree_of
-from workbench.exchange.portable import GOLD_FILE, corpus_files
-from workbench.ingest import Options, import_paths
-from workbench.ingest.snapshot import freeze
-from workbench.store.datasets import Dataset
-from workbench.store.workspace import Workspace
+from tests.importing.pages import text_in_browser, tree_of
 
 
 def differences(corpus, dataset, systems, tab):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from analysis.page import read_page
+from midashi.page import read_page
 from tests.chromium import find_chromium
 from tests.page.oracle import PROPERTIES, ask_chromium, compare, offline_tab
 

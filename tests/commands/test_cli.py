@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
+from midashi_workbench.cli.main import COMMANDS, load_command
 from tests.serving import midashi
-from workbench.cli import COMMANDS, load_command
 
-MIDASHI = [sys.executable, "-m", "workbench"]
+MIDASHI = [sys.executable, "-m", "midashi_workbench"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and file names")
 
@@ -36,7 +36,7 @@ def long_analysis(page, jobs):
 def modules_loaded_by(*arguments):
     script = (
         "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr));"
-        "from workbench.cli import main; main()"
+        "from midashi_workbench.cli.main import main; main()"
     )
     command = [sys.executable, "-c", script, *arguments]
     return set(subprocess.run(command, text=True, check=True, **PIPES).stderr.split())
@@ -62,14 +62,14 @@ def test_help_loads_no_command():
     loaded = modules_loaded_by("--help")
     assert "click" in loaded
     assert not [
-        name for name in loaded if name.startswith(("workbench.commands.", "analysis.page"))
+        name for name in loaded if name.startswith(("midashi_workbench.cli.", "midashi.page"))
     ]
 
 
 def test_analyze_loads_neither_the_store_nor_libraries_it_does_not_need(page):
     loaded = modules_loaded_by("analyze", page)
-    assert "analysis.systems.learned" in loaded
-    assert not loaded & {"workbench.store", "joblib", "pandas", "rich", "scipy", "sklearn"}
+    assert "midashi.systems.learned" in loaded
+    assert not loaded & {"midashi_workbench.store", "joblib", "pandas", "rich", "scipy", "sklearn"}
 
 
 def test_version():

@@ -5,20 +5,25 @@ import pytest
 from msgspec.structs import replace
 from pytest import approx
 
-import analysis
-from analysis.structure import Heading, Structure
-from analysis.systems import load_system
+from midashi.structure import Heading, Structure
+from midashi.systems import load_system
+from midashi_workbench.evaluation import Layout, digests, evaluate, result_tables, running
+from midashi_workbench.evaluation.errors import Count, ErrorList
+from midashi_workbench.evaluation.notes import why_empty
+from midashi_workbench.evaluation.runs import (
+    parse_floors,
+    record_run,
+    repeat_run,
+    shortfalls,
+    verdict_on,
+)
+from midashi_workbench.store.annotations import annotation_path
+from midashi_workbench.store.gold import write_gold
+from midashi_workbench.store.runs import list_runs, open_uses, read_run
+from midashi_workbench.store.systems import save_system
+from midashi_workbench.teamwork.merging import merge_dataset
 from tests.evaluation.datasets import GOLD, PART, TITLE, add_page, mark
 from tests.serving import midashi
-from workbench.evaluation import Layout, digests, evaluate, result_tables, running
-from workbench.evaluation.errors import Count, ErrorList
-from workbench.evaluation.notes import why_empty
-from workbench.evaluation.runs import parse_floors, record_run, repeat_run, shortfalls, verdict_on
-from workbench.store.annotations import annotation_path
-from workbench.store.gold import write_gold
-from workbench.store.runs import list_runs, open_uses, read_run
-from workbench.store.systems import save_system
-from workbench.teamwork.merging import merge_dataset
 
 
 def headings_table(dataset, systems=("tags",), split=None, **layout):
@@ -152,7 +157,7 @@ def test_a_count_lists_its_errors(dataset):
 @pytest.fixture
 def rescored(dataset, monkeypatch):
     """Evaluates, and gives the pages that the cache did not serve."""
-    monkeypatch.setattr(analysis, "IMPORTED_AT", time.time() + 3600)
+    monkeypatch.setattr("midashi.IMPORTED_AT", time.time() + 3600)
     opened, map_pages = [], running.map_pages
 
     def spy(work, tasks, workers):
@@ -188,7 +193,7 @@ def test_the_cache_follows_parameters_matching_and_code(dataset, rescored, monke
     assert rescored("mine") == "abc"
     monkeypatch.setattr(digests, "code_digest", lambda: "another release")
     assert rescored() == "abc"
-    monkeypatch.setattr(analysis, "IMPORTED_AT", 0)
+    monkeypatch.setattr("midashi.IMPORTED_AT", 0)
     assert rescored() == "abc"
 
 

@@ -6,14 +6,14 @@ from lxml import etree
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
-from analysis.scoring import Column, Table
-from analysis.structure import Heading, Structure
+from midashi.reporting.export import export_tables
+from midashi.reporting.table import Column, Table
+from midashi.structure import Heading, Structure
+from midashi_workbench.evaluation import Layout, evaluate
+from midashi_workbench.evaluation.chart import interval_svg
+from midashi_workbench.evaluation.report import html_report
 from tests.evaluation.datasets import GOLD, add_page
-from tests.ingest.mocks import Listener
-from workbench.evaluation import Layout, evaluate
-from workbench.evaluation.chart import interval_svg
-from workbench.exchange.report import html_report
-from workbench.exchange.tables import export_tables
+from tests.importing.mocks import Listener
 
 TABLE = Table(
     "Results: a/b",
@@ -95,8 +95,8 @@ def test_the_report_shows_diffs_and_runs_and_fetches_nothing(dataset, tab, tmp_p
 
 
 def test_the_report_shows_errors_in_their_text_and_names_every_page(dataset, monkeypatch):
-    monkeypatch.setattr("workbench.exchange.report.PAGES_PER_SYSTEM", 1)
-    monkeypatch.setattr("workbench.exchange.report.ROWS_PER_PAGE", 1)
+    monkeypatch.setattr("midashi_workbench.evaluation.report.PAGES_PER_SYSTEM", 1)
+    monkeypatch.setattr("midashi_workbench.evaluation.report.ROWS_PER_PAGE", 1)
     add_page(dataset, "d", "<h1>Title</h1><p>text<p>Part<p>about d.", gold=GOLD)
     report = etree.HTML(html_report(evaluate(dataset, ["tags"]), Layout()))
     (miss,) = report.xpath("//td[@class='Miss']")

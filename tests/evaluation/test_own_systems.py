@@ -5,19 +5,19 @@ import sys
 
 import pytest
 
-from analysis.batch import Workers
-from analysis.errors import MidashiError
-from analysis.predictions import prediction
-from analysis.scoring import Counts, total
-from analysis.systems import load_system
-from analysis.systems.foreign import checked_structure
-from analysis.systems.own import installed_systems
+from midashi.batch import Workers
+from midashi.errors import MidashiError
+from midashi.output.predictions import prediction
+from midashi.scoring import Counts, total
+from midashi.systems import load_system
+from midashi.systems.foreign import checked_structure
+from midashi.systems.own import installed_systems
+from midashi_workbench.evaluation import evaluate
+from midashi_workbench.evaluation.answers import answer, answer_names
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.systems import allow_system, find_system, save_predictions, save_system
+from midashi_workbench.store.workspace import Workspace
 from tests.evaluation.datasets import GOLD
-from workbench.evaluation import evaluate
-from workbench.evaluation.answers import answer, answer_names
-from workbench.store.datasets import Dataset
-from workbench.store.systems import allow_system, find_system, save_predictions, save_system
-from workbench.store.workspace import Workspace
 
 CODE = """
 from pathlib import Path

@@ -4,9 +4,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import expect
 
-from analysis.predictions import prediction
+from midashi.output.predictions import prediction
+from midashi_workbench.store.runs import open_uses
 from tests.evaluation.datasets import GOLD, small_dataset
-from workbench.store.runs import open_uses
 
 HEADINGS = re.compile("^Headings")
 

@@ -2,14 +2,14 @@
 
 import json
 
-from tests.ingest.pages import import_files, run_import, write_files
-from workbench.exchange.corpora import export_corpus
-from workbench.exchange.portable import corpus_files
-from workbench.store.annotations import authors
-from workbench.store.datasets import Dataset
-from workbench.store.gold import read_gold
-from workbench.store.workspace import Workspace
-from workbench.teamwork.merging import merge_dataset
+from midashi_workbench.exchange.corpora import export_corpus
+from midashi_workbench.exchange.portable import corpus_files
+from midashi_workbench.store.annotations import authors
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.gold import read_gold
+from midashi_workbench.store.workspace import Workspace
+from midashi_workbench.teamwork.merging import merge_dataset
+from tests.importing.pages import import_files, run_import, write_files
 
 HTML = "<div><p>intro</p><p>😀 𠮷野 tea<br>green <b>and</b> black</p></div><ul><li>a<li>b</ul>"
 

@@ -6,12 +6,12 @@ from hashlib import sha256
 import pytest
 from markdown_it import MarkdownIt
 
-from analysis.errors import MidashiError
-from tests.ingest.pages import failures, import_files, png, run_import, texts, write_files
+from midashi.errors import MidashiError
+from midashi_workbench.exchange.corpora import export_corpus
+from midashi_workbench.store.gold import read_gold
+from midashi_workbench.store.workspace import Workspace
+from tests.importing.pages import failures, import_files, png, run_import, texts, write_files
 from tests.serving import midashi
-from workbench.exchange.corpora import export_corpus
-from workbench.store.gold import read_gold
-from workbench.store.workspace import Workspace
 
 TEXT = "緑茶Sencha\ufffcMatcha"
 GOLD = {

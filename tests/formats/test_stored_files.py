@@ -12,23 +12,23 @@ from pathlib import Path
 
 import pytest
 
-from analysis.errors import MidashiError
-from analysis.structure import LAYERS
-from tests.ingest.pages import import_files, png
-from workbench.evaluation import evaluate
-from workbench.evaluation.runs import repeat_run, verdict_on
-from workbench.exchange.portable import corpus_files
-from workbench.store.annotations import read_annotation, revising
-from workbench.store.datasets import Dataset
-from workbench.store.gold import read_gold
-from workbench.store.guideline import read_guideline, read_picture
-from workbench.store.people import invitations, proxied_port
-from workbench.store.runs import list_runs, open_uses
-from workbench.store.systems import find_system, save_system, system_names
-from workbench.store.tasks import read_task
-from workbench.store.workspace import Workspace
-from workbench.teamwork.adjudicating import Adjudication
-from workbench.teamwork.standing import page_standings
+from midashi.errors import MidashiError
+from midashi.structure import LAYERS
+from midashi_workbench.evaluation import evaluate
+from midashi_workbench.evaluation.runs import repeat_run, verdict_on
+from midashi_workbench.exchange.portable import corpus_files
+from midashi_workbench.store.annotations import read_annotation, revising
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.gold import read_gold
+from midashi_workbench.store.gold_status import page_standings
+from midashi_workbench.store.guideline import read_guideline, read_picture
+from midashi_workbench.store.people import invitations, proxied_port
+from midashi_workbench.store.runs import list_runs, open_uses
+from midashi_workbench.store.systems import find_system, save_system, system_names
+from midashi_workbench.store.tasks import read_task
+from midashi_workbench.store.workspace import Workspace
+from midashi_workbench.teamwork.adjudicating import Adjudication
+from tests.importing.pages import import_files, png
 
 STORED = Path(__file__).with_name("format-1")
 MANUAL = Path(__file__).parents[2] / "docs" / "formats.md"

@@ -5,16 +5,16 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from analysis.errors import MidashiError
-from analysis.structure import Segment, Structure
+from midashi.errors import MidashiError
+from midashi.structure import Segment, Structure
+from midashi_workbench.evaluation.tuning.search import Search, tune
+from midashi_workbench.importing import Options, import_paths
+from midashi_workbench.store.annotations import authors
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.gold import write_gold
 from tests.annotate.screen import SHOP, Screen, dataset_of, numbered_lines
 from tests.journeys.test_main_job import IDLE, go_to
 from tests.serving import midashi
-from workbench.ingest import Options, import_paths
-from workbench.store.annotations import authors
-from workbench.store.datasets import Dataset
-from workbench.store.gold import write_gold
-from workbench.tuning.search import Search, tune
 
 
 def partly_marked(workspace, folder):

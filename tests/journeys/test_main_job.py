@@ -5,8 +5,8 @@ import re
 
 from playwright.sync_api import expect
 
+from midashi_workbench.store.datasets import Dataset
 from tests.annotate.screen import SHOP, Screen
-from workbench.store.datasets import Dataset
 
 IDLE = "[data-test-script-state=notRunning]"
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.page import parse_page, read_page
-from analysis.structure import contains, crosses
-from analysis.systems.learned import LEARNED
+from midashi.page import parse_page, read_page
+from midashi.structure import contains, crosses
+from midashi.systems.learned import LEARNED
 from tests.learned.test_outlines import PAGES
 
 PROSE = "Words that go on for long enough to be taken for the body of some section. " * 2

@@ -1,8 +1,8 @@
 """The shipped model was not trained on the demo, so a fall here is a real one."""
 
-from analysis.scoring import FIGURES
-from workbench.evaluation.running import score_dataset
-from workbench.store.datasets import Dataset
+from midashi.scoring import METRICS
+from midashi_workbench.evaluation.running import score_dataset
+from midashi_workbench.store.datasets import Dataset
 
 FLOORS = {"headings": 0.88, "pairs": 0.67, "repeats": 0.78, "segments": 0.5, "bcubed": 0.82}
 
@@ -12,7 +12,7 @@ def test_learned_holds_its_floors_on_the_demo(demo_workspace):
     (learned,) = evaluation.contenders
     assert not any(learned.has_seen(page.entry.text_sha256) for page in evaluation.pages)
     reached = {
-        name: FIGURES[name].over(evaluation.scores("learned", FIGURES[name].layer))
+        name: METRICS[name].over(evaluation.scores("learned", METRICS[name].layer))
         for name in FLOORS
     }
     assert {name: value for name, value in reached.items() if value < FLOORS[name]} == {}

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from analysis.page import read_page
-from analysis.structure import heading_levels
-from analysis.systems.learned import LEARNED
+from midashi.page import read_page
+from midashi.structure import heading_levels
+from midashi.systems.learned import LEARNED
 
 PAGES = sorted(Path(__file__).with_name("outlines").glob("*.html"))
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.page import parse_page
-from analysis.structure import Repeat, Structure
-from analysis.systems.learned import LEARNED
-from analysis.systems.learned.repeats.choice import Nesting
+from midashi.page import parse_page
+from midashi.structure import Repeat, Structure
+from midashi.systems.learned import LEARNED
+from midashi.systems.learned.repeats.choice import Nesting
 
 NAMES = ("Alder", "Birch", "Cedar", "Elm", "Hazel", "Larch", "Maple", "Rowan")
 PROSE = "It grows beside rivers and on wet ground, and its timber lasts for years under water. "

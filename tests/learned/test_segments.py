@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from analysis.page import parse_page
-from analysis.structure import Segment, Structure, contains
-from analysis.systems.learned import LEARNED
-from analysis.systems.learned.linear import fit_linear
-from analysis.systems.learned.trees import Table
+from midashi.page import parse_page
+from midashi.structure import Segment, Structure, contains
+from midashi.systems.learned import LEARNED
+from midashi.systems.learned.linear import fit_linear
+from midashi.systems.learned.trees import Table
 
 PROSE = "The river rises in the hills and runs through farmland for forty miles to the sea. "
 

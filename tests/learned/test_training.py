@@ -4,17 +4,17 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from analysis.errors import MidashiError
-from analysis.page import parse_page
-from analysis.structure import Heading, Segment, Structure
-from analysis.systems.learned import LEARNED
-from analysis.systems.learned.model import Model, decode_model, encode_model, shipped_model
+from midashi.errors import MidashiError
+from midashi.page import parse_page
+from midashi.structure import Heading, Segment, Structure
+from midashi.systems.learned import LEARNED
+from midashi.systems.learned.model import Model, decode_model, encode_model, shipped_model
+from midashi_workbench.evaluation.training import train
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.gold import write_gold
+from midashi_workbench.store.systems import find_system
 from tests.evaluation.datasets import add_page
 from tests.serving import midashi
-from workbench.store.datasets import Dataset
-from workbench.store.gold import write_gold
-from workbench.store.systems import find_system
-from workbench.training import train
 
 PROSE = "Some words that run on for long enough to be taken for a paragraph of the page. " * 2
 

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from analysis.errors import MidashiError
-from analysis.systems.learned import boosting
-from analysis.systems.learned.boosting import Growth, fit_forest
-from analysis.systems.learned.model import SHIPPED, Model, decode_model, encode_model
-from analysis.systems.learned.trees import Table
+from midashi.errors import MidashiError
+from midashi.systems.learned import boosting
+from midashi.systems.learned.boosting import Growth, fit_forest
+from midashi.systems.learned.model import SHIPPED, Model, decode_model, encode_model
+from midashi.systems.learned.trees import Table
 
 
 def rows(count, seed=0):

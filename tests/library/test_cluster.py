@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 from distributed import Client
 
-from analysis.batch import Workers, map_pages
-from analysis.errors import MidashiError
-from analysis.systems import load_system
+from midashi.batch import Workers, map_pages
+from midashi.errors import MidashiError
+from midashi.systems import load_system
+from midashi_workbench.evaluation.running import score_dataset
+from midashi_workbench.evaluation.tuning.search import Search, tune
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.workspace import Workspace
 from tests.serving import free_port, midashi
-from workbench.evaluation.running import score_dataset
-from workbench.store.datasets import Dataset
-from workbench.store.workspace import Workspace
-from workbench.tuning.search import Search, tune
 
 PRIVATE = "not-for-workers"
 # As on another machine, the workers can open nothing in the folder that holds the pages.
@@ -79,7 +79,7 @@ def test_a_cluster_gives_the_local_results_though_a_worker_dies(cluster, demo_wo
 
 
 def test_an_address_without_a_scheduler_is_explained(tmp_path, monkeypatch):
-    monkeypatch.setattr("analysis.batch.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("midashi.batch.CONNECT_SECONDS", 0.2)
     nobody = Workers(scheduler=f"tcp://127.0.0.1:{free_port()}")
     with pytest.raises(MidashiError, match="No Dask scheduler answers"):
         list(map_pages(load_system("tags").run, [(tmp_path / "a.html", None)], nobody))

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis import analyze
-from analysis.page import parse_page
-from analysis.page.tag_stream import source_stream, tree_stream
-from analysis.systems.distance import DISTANCE, DistanceParameters, Splitter
+from midashi import analyze
+from midashi.page import parse_page
+from midashi.page.tag_stream import source_stream, tree_stream
+from midashi.systems.distance.method import DISTANCE, DistanceParameters, Splitter
 
 
 def splitter(markup, **settings):

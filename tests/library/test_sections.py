@@ -3,9 +3,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from turbohtml import escape, parse
 
-from analysis import Analysis, analyze
-from analysis.page import parse_page
-from analysis.structure import Heading, Structure
+from midashi import Analysis, analyze
+from midashi.page import parse_page
+from midashi.structure import Heading, Structure
 
 
 def paths_and_texts(analysis):

@@ -2,8 +2,8 @@
 
 from contextlib import contextmanager
 
-from analysis.page.document import TEXTLESS
-from analysis.page.model import BOLD
+from midashi.page.document import TEXTLESS
+from midashi.page.model import BOLD
 
 PROPERTIES = ("size", "bold", "colour", "hidden")
 

@@ -1,7 +1,7 @@
 import pytest
 
-from analysis.page import FolderAssets, parse_page, read_page
-from analysis.page.assets import join_url
+from midashi.page import FolderAssets, parse_page, read_page
+from midashi.page.assets import join_url
 
 RED = b"p { color: red }"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from analysis.page import image_size, parse_page
-from analysis.page.markers import read_markers
+from midashi.page import image_size, parse_page
+from midashi.page.markers import read_markers
 
 
 def texts(markup):

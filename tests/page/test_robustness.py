@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.errors import PageError
-from analysis.page import IMAGE, parse_page
-from analysis.page.document import MAX_ELEMENTS, MAX_PAGE_BYTES, page_text
+from midashi.errors import PageError
+from midashi.page import IMAGE, parse_page
+from midashi.page.document import MAX_ELEMENTS, MAX_PAGE_BYTES, page_text
 from tests.page.test_styles import BODY, SHEETS
 
 HTML_PIECES = [

@@ -2,7 +2,7 @@
 
 import pytest
 
-from analysis.page import parse_page, read_page
+from midashi.page import parse_page, read_page
 from tests.page.oracle import ask_chromium, compare, offline_tab
 
 BODY = """

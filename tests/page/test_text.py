@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 
-from analysis.errors import PageError
-from analysis.page import IMAGE, document, parse_page, read_page
-from analysis.page.document import page_text, parse_document
+from midashi.errors import PageError
+from midashi.page import IMAGE, document, parse_page, read_page
+from midashi.page.document import page_text, parse_document
 
 JAPANESE = (
     "<title>案内</title><h1>図書館の利用案内</h1><p>本を借りるときは、利用者カードをお持ちください。"

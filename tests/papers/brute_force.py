@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import groupby, pairwise, permutations, product
 
-from analysis.systems.repeats.alignment import Aligner
+from midashi.systems.repeats.alignment import Aligner
 
 
 class BruteForce:

@@ -1,8 +1,8 @@
 """Pages written as the paper writes them: one character a line."""
 
-from analysis.page.model import Line
-from analysis.systems.repeats.method import RepeatFinder
-from analysis.systems.repeats.parameters import RepeatParameters
+from midashi.page.model import Line
+from midashi.systems.repeats.method import RepeatFinder
+from midashi.systems.repeats.parameters import RepeatParameters
 
 PROPOSED = RepeatParameters()
 EARLIER = RepeatParameters(separators=False, one_line_blocks=False, collapse=False)

@@ -7,19 +7,20 @@ import sys
 import numpy as np
 import pytest
 
-from analysis.errors import MidashiError
-from analysis.experiments.census import census_table, irregularities
-from analysis.experiments.grid import GRID, BestCells, Trial, try_grid
-from analysis.experiments.page_statistics import PageStatistics, page_statistics
-from analysis.page import parse_page
-from analysis.structure import Segment, Structure
-from analysis.systems import load_system
-from analysis.systems.distance import DISTANCE, Splitter
-from analysis.systems.distance_auto import fit_estimator
+from midashi.errors import MidashiError
+from midashi.experiments.census import census_table, irregularities
+from midashi.experiments.grid import BestCells
+from midashi.page import parse_page
+from midashi.structure import Segment, Structure
+from midashi.systems import load_system
+from midashi.systems.distance.auto import fit_estimator
+from midashi.systems.distance.method import DISTANCE, Splitter
+from midashi.systems.distance.page_statistics import PageStatistics, page_statistics
+from midashi.systems.distance.trials import GRID, Trial, try_grid
+from midashi_workbench.importing.snapshot import freeze
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.runs import open_uses
 from tests.serving import midashi
-from workbench.ingest.snapshot import freeze
-from workbench.store.datasets import Dataset
-from workbench.store.runs import open_uses
 
 FIGURE_6 = {
     **{(3, 2): 6, (4, 2): 2, (4, 3): 16, (5, 3): 1, (5, 4): 3, (6, 3): 2, (6, 4): 54, (6, 5): 1},
@@ -126,8 +127,8 @@ def test_distance_auto_is_refitted_on_gold():
 def test_distance_auto_runs_without_numpy_or_scikit_learn():
     code = """
 import sys
-from analysis.page import parse_page
-from analysis.systems import load_system
+from midashi.page import parse_page
+from midashi.systems import load_system
 assert load_system("distance-auto")(parse_page("<p>a<p>b")).segments
 assert not {"numpy", "sklearn"} & sys.modules.keys()"""
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -6,10 +6,10 @@ import io
 import pytest
 from playwright.sync_api import expect
 
-from analysis.errors import MidashiError
-from workbench.ingest import import_paths
-from workbench.loose_pages import LoosePages, loose_dataset
-from workbench.store.datasets import Dataset, dataset_names
+from midashi.errors import MidashiError
+from midashi_workbench.importing import import_paths
+from midashi_workbench.importing.loose_pages import LoosePages, loose_dataset
+from midashi_workbench.store.datasets import Dataset, dataset_names
 
 RECORD = "<div><p><b>{}</b></p><p>{}の説明です。</p>{}<p><small>今日</small></p></div>"
 PAGE = "<meta charset=shift_jis><title>果物</title>" + "".join(

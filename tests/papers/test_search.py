@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from analysis.page import parse_page
-from analysis.structure import contains, crosses
-from analysis.systems import load_system
-from analysis.systems.local import LineHeading
-from analysis.systems.repeats.corrections import corrected
-from analysis.systems.repeats.method import RepeatFinder
-from analysis.systems.scopes import ranked_scopes
+from midashi.page import parse_page
+from midashi.structure import contains, crosses
+from midashi.systems import load_system
+from midashi.systems.local import LineHeading
+from midashi.systems.repeats.corrections import corrected
+from midashi.systems.repeats.method import RepeatFinder
+from midashi.systems.scopes import ranked_scopes
 from tests.papers.brute_force import BruteForce
 from tests.papers.label_strings import EARLIER, PROPOSED, lines_of, pool_of
 from tests.papers.large_pages import LARGE_PAGES

@@ -11,15 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from analysis.page import parse_page
-from analysis.small_screen import MENU_SIZE, rebuild
-from analysis.structure import Segment
-from analysis.systems import load_system
-from tests.ingest.mocks import Listener
+from midashi.output.small_screen import MENU_SIZE, rebuild
+from midashi.page import parse_page
+from midashi.structure import Segment
+from midashi.systems import load_system
+from midashi_workbench.importing import import_paths
+from midashi_workbench.importing.snapshot import freeze
+from midashi_workbench.store.datasets import Dataset
+from tests.importing.mocks import Listener
 from tests.serving import midashi
-from workbench.ingest import import_paths
-from workbench.ingest.snapshot import freeze
-from workbench.store.datasets import Dataset
 
 GIF = base64.b64decode("R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw==")
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from analysis.errors import MidashiError
-from analysis.page import parse_page
-from analysis.structure import heading_levels
-from analysis.systems import BUILT_IN, load_system
-from analysis.systems.scopes import nested_scopes, ranked_scopes
-from analysis.tuning import Grid
+from midashi.errors import MidashiError
+from midashi.page import parse_page
+from midashi.structure import heading_levels
+from midashi.systems import BUILT_IN, load_system
+from midashi.systems.grid_search import Grid
+from midashi.systems.scopes import nested_scopes, ranked_scopes
 
 TEXT = "<p>An ordinary sentence that is long enough to set the colours of the page.</p>"
 

@@ -3,11 +3,11 @@
 import pytest
 from msgspec.structs import replace
 
-from analysis.systems.local import LineHeading
-from analysis.systems.repeats.corrections import CLIPPED, EXTENDED, SIBLING, corrected
-from analysis.systems.repeats.labels import label_name, line_labels
-from analysis.systems.repeats.method import RepeatFinder
-from analysis.systems.repeats.search import unit_of
+from midashi.systems.local import LineHeading
+from midashi.systems.repeats.corrections import CLIPPED, EXTENDED, SIBLING, corrected
+from midashi.systems.repeats.labels import label_name, line_labels
+from midashi.systems.repeats.method import RepeatFinder
+from midashi.systems.repeats.search import unit_of
 from tests.papers.label_strings import EARLIER, PROPOSED, line, lines_of, pool_of, repeats_in
 
 TABLE_4 = [

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from hatchling.builders.wheel import WheelBuilder
 
+from midashi_workbench.store.workspace import Workspace
 from tests.serving import Server, midashi
-from workbench.store.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
 
@@ -20,7 +20,7 @@ def test_the_wheel_opens_the_demo_with_its_canvas_and_model(tmp_path, tab):
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(installed)
     away = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(installed)}}
-    where = "import analysis, workbench; print(analysis.__file__, workbench.__file__)"
+    where = "import midashi as a, midashi_workbench as b; print(a.__file__, b.__file__)"
     found = subprocess.check_output([sys.executable, "-c", where], text=True, **away)
     assert found.count(str(installed)) == 2
 

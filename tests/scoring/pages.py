@@ -1,7 +1,7 @@
 """Small pages on which line n is the span [10n, 10n + 10]."""
 
-from analysis.page import parse_page
-from analysis.structure import Heading, Repeat, Segment, Structure
+from midashi.page import parse_page
+from midashi.structure import Heading, Repeat, Segment, Structure
 
 
 def page_of(lines):

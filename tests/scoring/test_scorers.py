@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from analysis.page import parse_page
-from analysis.scoring import FIGURES, MATCHINGS, Counts, Scores, scorer, total
-from analysis.structure import Heading, Repeat, Segment, Structure
+from midashi.page import parse_page
+from midashi.scoring import MATCHINGS, METRICS, Counts, Scores, scorer, total
+from midashi.structure import Heading, Repeat, Segment, Structure
 from tests.scoring.pages import headings, page_of, repeats, segments, span
 
 PAGE = page_of(20)
@@ -44,7 +44,7 @@ def test_the_papers_counts_give_its_f(counts, f):
 
 
 def test_an_undefined_figure_is_none_and_a_bad_one_zero():
-    assert [figure.value(Scores()) for figure in FIGURES.values()] == [None] * len(FIGURES)
+    assert [metric.value(Scores()) for metric in METRICS.values()] == [None] * len(METRICS)
     counts = score(headings(), headings(1), "headings").headings
     assert (counts.precision, counts.recall, counts.f) == (None, 0, 0)
 
@@ -52,8 +52,8 @@ def test_an_undefined_figure_is_none_and_a_bad_one_zero():
 def test_micro_sums_counts_and_macro_averages_the_defined_pages():
     pages = [Scores(headings=Counts(9, 0, 0)), Scores(headings=Counts(0, 1, 1)), Scores()]
     assert pickle.loads(pickle.dumps(total(pages))) == pages[0] + pages[1]
-    assert FIGURES["headings"].over(pages) == 0.9
-    assert FIGURES["headings"].over(pages, "macro") == 0.5
+    assert METRICS["headings"].over(pages) == 0.9
+    assert METRICS["headings"].over(pages, "macro") == 0.5
 
 
 def test_exact_matching_ignores_hidden_text_and_nothing_else():

@@ -2,7 +2,7 @@ import numpy as np
 from pytest import approx
 from scipy import stats
 
-from analysis.scoring.statistics import bootstrap_interval, duel, holm, paired_p_value
+from midashi.scoring.statistics import bootstrap_interval, duel, holm, paired_p_value
 
 random = np.random.default_rng(1)
 A = [(hits, 20) for hits in random.integers(5, 20, 12)]

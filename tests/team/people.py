@@ -5,10 +5,10 @@ import shutil
 
 from msgspec.structs import replace
 
-from analysis.structure import LAYERS, Segment
-from workbench.store.annotations import GOLD, Status, read_annotation, update_annotation
-from workbench.store.datasets import Dataset
-from workbench.teamwork.assigning import assign
+from midashi.structure import LAYERS, Segment
+from midashi_workbench.store.annotations import GOLD, Status, read_annotation, update_annotation
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.teamwork.assigning import assign
 
 PAGES = ("en-shop-listing", "ja-recipe", "en-privacy-policy")
 PAGE = PAGES[0]

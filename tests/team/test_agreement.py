@@ -4,15 +4,15 @@ from itertools import combinations
 
 import pytest
 
-from analysis.page import parse_page
-from analysis.scoring.agreement import measure_agreement
-from analysis.scoring.ballot import Ballot
-from analysis.scoring.reliability import fleiss_kappa, krippendorff_alpha
-from analysis.structure import Heading, Repeat, Segment, Structure
+from midashi.agreement.pairwise import measure_agreement
+from midashi.agreement.reliability import fleiss_kappa, krippendorff_alpha
+from midashi.agreement.votes import LayerVotes
+from midashi.page import parse_page
+from midashi.structure import Heading, Repeat, Segment, Structure
+from midashi_workbench.store.annotations import annotation_path
+from midashi_workbench.teamwork.agreement import measure_dataset
 from tests.serving import midashi
 from tests.team.people import PAGE, PAGES, demo_marks, store, unlabelled, with_slips
-from workbench.store.annotations import annotation_path
-from workbench.teamwork.agreement import measure_dataset
 
 SIX_LINES = parse_page(b"<p>aa<p>bb<p>cc<p>dd<p>ee<p>ff")
 
@@ -40,7 +40,7 @@ def test_votes_that_are_all_alike_have_no_kappa_or_alpha():
 
 
 def votes(layer, aspect, *answers):
-    ballot = Ballot(SIX_LINES, dict(zip("ab", answers, strict=True)), layer)
+    ballot = LayerVotes(SIX_LINES, dict(zip("ab", answers, strict=True)), layer)
     return measure_agreement(ballot).votes[aspect, ("a", "b")]
 
 
@@ -67,7 +67,7 @@ def test_counted_scope_pairs_equal_listed_ones(demo_workspace):
     scopes = [{h.span: h.scope for h in answer.headings} for answer in answers.values()]
     agreed = sorted(set(scopes[0]) & set(scopes[1]) & set(scopes[2]))
     ayes = [sum(b[0] < own[a][1] for own in scopes) for a, b in combinations(agreed, 2)]
-    counted = measure_agreement(Ballot(trial.page(PAGE), answers, "headings")).votes
+    counted = measure_agreement(LayerVotes(trial.page(PAGE), answers, "headings")).votes
     assert counted["Scopes", ("a", "b", "c")] == Counter((n, 3 - n) for n in ayes)
     assert len(set(ayes)) > 2
 

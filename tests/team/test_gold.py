@@ -3,15 +3,15 @@
 import pytest
 from msgspec.structs import replace
 
-from analysis.errors import MidashiError
-from analysis.structure import LAYERS, Structure
+from midashi.errors import MidashiError
+from midashi.structure import LAYERS, Structure
+from midashi_workbench.store.annotations import GOLD, annotation_path, read_annotation, revising
+from midashi_workbench.store.gold import adopt_gold, only_layer, read_gold, write_gold
+from midashi_workbench.store.gold_status import layer_digest, outdated_layers, page_standings
+from midashi_workbench.teamwork.adjudicating import Adjudication
+from midashi_workbench.teamwork.merging import merge_dataset
 from tests.serving import midashi
 from tests.team.people import PAGE, demo_marks, set_task, store, unlabelled, with_slips
-from workbench.store.annotations import GOLD, annotation_path, read_annotation, revising
-from workbench.store.gold import adopt_gold, only_layer, read_gold, write_gold
-from workbench.teamwork.adjudicating import Adjudication
-from workbench.teamwork.merging import merge_dataset
-from workbench.teamwork.standing import layer_digest, outdated_layers, page_standings
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from analysis.page import parse_page
-from analysis.scoring.ballot import Ballot, statement
-from analysis.scoring.disputes import find_disputes
-from analysis.scoring.merging import by_majority, by_unanimity, settled
-from analysis.structure import LAYERS, Heading, Repeat, Segment, Structure, crosses, overlap
+from midashi.agreement.disputes import find_disputes
+from midashi.agreement.merging import by_majority, by_unanimity, settled
+from midashi.agreement.votes import LayerVotes, statement
+from midashi.page import parse_page
+from midashi.structure import LAYERS, Heading, Repeat, Segment, Structure, crosses, overlap
 
 # Ten lines of one character; the character at 4 is hidden.
 PAGE = parse_page(b"<p>a<p>b<p>c<p>d<p hidden>x<p>e<p>f<p>g<p>h<p>i<p>j")
@@ -20,7 +20,7 @@ END = len(PAGE.text)
 
 def ballot(layer, *answers):
     by_name = {f"p{n}": Structure(**{layer: tuple(marks)}) for n, marks in enumerate(answers)}
-    return Ballot(PAGE, by_name, layer)
+    return LayerVotes(PAGE, by_name, layer)
 
 
 def heading(start, end, **fields):

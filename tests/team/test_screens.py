@@ -3,16 +3,16 @@
 import pytest
 from playwright.sync_api import expect
 
-from analysis.structure import Structure
+from midashi.structure import Structure
+from midashi_workbench.store.annotations import GOLD, read_annotation
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.decisions import read_decisions
+from midashi_workbench.store.gold import read_gold, write_gold
+from midashi_workbench.store.gold_status import layer_digest
+from midashi_workbench.store.guideline import guideline_version
+from midashi_workbench.store.people import invite
 from tests.serving import Server
 from tests.team.people import PAGE, PAGES, demo_marks, set_task, store, unlabelled, with_slips
-from workbench.store.annotations import GOLD, read_annotation
-from workbench.store.datasets import Dataset
-from workbench.store.decisions import read_decisions
-from workbench.store.gold import read_gold, write_gold
-from workbench.store.guideline import guideline_version
-from workbench.store.people import invite
-from workbench.teamwork.standing import layer_digest
 
 
 @pytest.fixture

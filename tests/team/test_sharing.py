@@ -14,18 +14,18 @@ from streamlit.web.server.starlette.starlette_app import create_streamlit_routes
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from analysis.errors import MidashiError
+from midashi.errors import MidashiError
+from midashi_workbench.server.routes import ROUTES
+from midashi_workbench.server.sign_in import checked_address
+from midashi_workbench.store.annotations import annotation_path
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.gold import write_gold
+from midashi_workbench.store.people import invite, revoke
+from midashi_workbench.store.workspace import Workspace
+from midashi_workbench.views import app
+from midashi_workbench.views.main import SCREENS
 from tests.serving import Server, midashi
 from tests.team.people import PAGE, PAGES, demo_marks, set_task, store, unlabelled
-from workbench.server import app
-from workbench.server.routes import ROUTES
-from workbench.server.sign_in import checked_address
-from workbench.store.annotations import annotation_path
-from workbench.store.datasets import Dataset
-from workbench.store.gold import write_gold
-from workbench.store.people import invite, revoke
-from workbench.store.workspace import Workspace
-from workbench.views.main import SCREENS
 
 PUBLIC = "https://marks.example.org"
 NO_LOOKUPS = """
@@ -250,10 +250,10 @@ def test_a_proxied_port_is_not_served_again_without_sign_in(shared):
 def test_any_host_beyond_loopback_requires_sign_in(workspace, monkeypatch, host, shares):
     listener = MagicMock(getsockname=lambda: (host, 8501))
     monkeypatch.setattr(app, "_listen", lambda *where: listener)
-    for name in ("uvicorn", "st", "load_config_options", "set_site"):
+    for name in ("uvicorn", "st", "load_config_options", "set_served"):
         monkeypatch.setattr(app, name, MagicMock())
     app.serve(workspace, port=None, annotator="me", open_browser=False, host=host)
-    assert app.set_site.call_args.args[0].shared == shares
+    assert app.set_served.call_args.args[0].shared == shares
 
 
 def test_a_public_address_is_spelt_as_browsers_spell_it():

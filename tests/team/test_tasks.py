@@ -4,18 +4,18 @@ from collections import Counter
 
 import pytest
 
-from analysis.errors import MidashiError
-from analysis.structure import Structure
+from midashi.errors import MidashiError
+from midashi.structure import Structure
+from midashi_workbench.server import access
+from midashi_workbench.server.context import Viewer
+from midashi_workbench.store import guideline
+from midashi_workbench.store.datasets import Dataset, PageEntry
+from midashi_workbench.store.gold import write_gold
+from midashi_workbench.store.people import invite, known_names, person_name
+from midashi_workbench.store.tasks import assignees, read_task
+from midashi_workbench.teamwork.guideline_html import guideline_html
 from tests.serving import midashi
 from tests.team.people import set_task, store
-from workbench.server import access
-from workbench.server.context import Viewer
-from workbench.store import guideline
-from workbench.store.datasets import Dataset, PageEntry
-from workbench.store.gold import write_gold
-from workbench.store.people import invite, known_names, person_name
-from workbench.store.tasks import assignees, read_task
-from workbench.teamwork.guideline_html import guideline_html
 
 
 @pytest.fixture

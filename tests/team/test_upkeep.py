@@ -4,23 +4,23 @@ import json
 
 import pytest
 
-from analysis.structure import Heading, Structure
-from tests.ingest.pages import failures, import_files, run_import
+from midashi.structure import Heading, Structure
+from midashi_workbench.evaluation import Layout, evaluate
+from midashi_workbench.evaluation.runs import record_run, repeat_run, verdict_on
+from midashi_workbench.exchange.corpora import export_corpus
+from midashi_workbench.importing.sampling import copy_into
+from midashi_workbench.server.access import blind_pages
+from midashi_workbench.server.context import Viewer
+from midashi_workbench.store.annotations import GOLD, annotation_path, authors
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.gold import read_gold, write_gold
+from midashi_workbench.store.gold_status import page_standings
+from midashi_workbench.store.guideline import DEFAULT_VERSION, guideline_version, save_guideline
+from midashi_workbench.store.renaming import rename_dataset
+from midashi_workbench.store.runs import read_run
+from midashi_workbench.teamwork.merging import merge_dataset
+from tests.importing.pages import failures, import_files, run_import
 from tests.team.people import set_task, store
-from workbench.evaluation import Layout, evaluate
-from workbench.evaluation.runs import record_run, repeat_run, verdict_on
-from workbench.exchange.corpora import export_corpus
-from workbench.ingest.sampling import copy_into
-from workbench.server.access import blind_pages
-from workbench.server.context import Viewer
-from workbench.store.annotations import GOLD, annotation_path, authors
-from workbench.store.datasets import Dataset
-from workbench.store.gold import read_gold, write_gold
-from workbench.store.guideline import DEFAULT_VERSION, guideline_version, save_guideline
-from workbench.store.renaming import rename_dataset
-from workbench.store.runs import read_run
-from workbench.teamwork.merging import merge_dataset
-from workbench.teamwork.standing import page_standings
 
 PAGE = "<p>1 May<h2>Tea</h2><p>Sencha<h3>Cups</h3><p>Red"
 TEA = Structure(headings=(Heading((4, 7)),))

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from analysis.errors import MidashiError
-from analysis.systems import load_system
-from analysis.tuning import Grid, Surface, folds_by_site
+from midashi.errors import MidashiError
+from midashi.systems import load_system
+from midashi.systems.grid_search import Grid, GridScores, folds_by_site
 
 DISTANCE = load_system("distance")
 
@@ -40,12 +40,12 @@ def test_only_searched_numbers_have_an_edge():
 
 def test_micro_and_macro_can_choose_different_cells():
     ratios = np.array([[[90, 100], [80, 100]], [[0, 2], [2, 2]], [[0, 0], [0, 0]]], dtype=float)
-    assert Surface(ratios, "micro").best == 0
-    assert Surface(ratios, "macro").values == pytest.approx([0.45, 0.9])
+    assert GridScores(ratios, "micro").best == 0
+    assert GridScores(ratios, "macro").values == pytest.approx([0.45, 0.9])
 
 
 def test_cross_validation_never_lets_a_page_choose_its_own_cell():
-    opposed = Surface(np.array([[[1, 1], [0, 1]], [[0, 1], [1, 1]]], dtype=float))
+    opposed = GridScores(np.array([[[1, 1], [0, 1]], [[0, 1], [1, 1]]], dtype=float))
     assert opposed.ties == 1
     assert opposed.cross_validated([0, 1]) == 0
 

@@ -2,15 +2,15 @@ import json
 
 import pytest
 
-from analysis.structure import Segment, Structure
+from midashi.structure import Segment, Structure
+from midashi_workbench.evaluation.running import score_dataset
+from midashi_workbench.evaluation.tuning.report import warnings
+from midashi_workbench.evaluation.tuning.search import Search, tune
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.gold import write_gold
+from midashi_workbench.store.runs import open_uses
+from midashi_workbench.store.systems import allow_system, find_system
 from tests.serving import midashi
-from workbench.evaluation.running import score_dataset
-from workbench.store.datasets import Dataset
-from workbench.store.gold import write_gold
-from workbench.store.runs import open_uses
-from workbench.store.systems import allow_system, find_system
-from workbench.tuning.report import warnings
-from workbench.tuning.search import Search, tune
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def test_each_cell_scores_as_evaluate_does(search):
     tuning = tune(search)
     names = [search.cell_name(cell) for cell in range(12)]
     evaluation = score_dataset(search.dataset, names, "closed")
-    expected = [search.figure.over(evaluation.scores(name, "segments")) for name in names]
+    expected = [search.metric.over(evaluation.scores(name, "segments")) for name in names]
     assert tuning.surface.values == pytest.approx(expected)
 
 
@@ -73,7 +73,7 @@ def test_a_saved_winner_knows_the_pages_it_was_tuned_on(search):
 
 def test_a_users_function_is_tuned_and_fails_only_in_its_own_cells(search, tmp_path):
     (tmp_path / "chunks.py").write_text(
-        "from analysis.structure import Segment, Structure\n"
+        "from midashi.structure import Segment, Structure\n"
         "def cut(page, size: int = 100):\n"
         "    starts = range(0, len(page.text), size)\n"
         "    spans = [(s, min(s + size, len(page.text))) for s in starts]\n"

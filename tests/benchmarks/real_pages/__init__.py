@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from analysis.structure import Structure
+from midashi.structure import Structure
 
 
 class LabelledPage(NamedTuple):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from analysis.structure import crosses
+from midashi.structure import crosses
 from tests.benchmarks.real_pages import labelled_pages
 
 PAGES = list(labelled_pages(Path("corpora")))

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from midashi_workbench.importing import import_paths
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.workspace import Workspace
 from tests.benchmarks.speed import browser, commands, library
-from workbench.ingest import import_paths
-from workbench.store.datasets import Dataset
-from workbench.store.workspace import Workspace
 
 PARTS = (
     library.analysis,

@@ -8,10 +8,10 @@ from statistics import median
 
 import httpx
 
-from analysis.systems import load_system
+from midashi.systems import load_system
+from midashi_workbench.store.gold import write_gold
 from tests.annotate.screen import Screen, dataset_of
 from tests.serving import free_port
-from workbench.store.gold import write_gold
 
 PAGES = 6
 MARKS = 30
@@ -50,7 +50,7 @@ MARK = f"""async (canvas) => {{
 EMPTY_APP = """
 import sys, streamlit as st, uvicorn
 from streamlit.web.bootstrap import load_config_options
-from workbench.server.app import STREAMLIT_OPTIONS
+from midashi_workbench.views.app import STREAMLIT_OPTIONS
 
 def script():
     st.session_state.runs = st.session_state.get("runs", 0) + 1

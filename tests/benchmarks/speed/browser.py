@@ -5,13 +5,13 @@ from statistics import fmean
 
 from playwright.sync_api import sync_playwright
 
-from analysis import analyze
+from midashi import analyze
+from midashi_workbench.store.datasets import Dataset
 from tests.benchmarks.speed import annotate
 from tests.benchmarks.speed.library import per_page
 from tests.benchmarks.speed.timing import Row
 from tests.chromium import launch
 from tests.serving import Server
-from workbench.store.datasets import Dataset
 
 IDLE = "[data-test-script-state=notRunning]"
 

@@ -6,8 +6,8 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from midashi_workbench.store.gold import read_gold, write_gold
 from tests.benchmarks.speed.timing import MIDASHI, Row, peak_megabytes, quickest, run
-from workbench.store.gold import read_gold, write_gold
 
 
 def start_up(bench):

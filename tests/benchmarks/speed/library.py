@@ -7,13 +7,13 @@ from statistics import fmean
 import trafilatura
 from langchain_text_splitters import HTMLHeaderTextSplitter
 
-from analysis import analyze
-from analysis.batch import Workers
-from analysis.page import read_page
-from analysis.systems import BUILT_IN
+from midashi import analyze
+from midashi.batch import Workers
+from midashi.page import read_page
+from midashi.systems import BUILT_IN
+from midashi_workbench.evaluation.running import score_dataset
+from midashi_workbench.evaluation.tuning.search import PRESETS, Search, tune
 from tests.benchmarks.speed.timing import Row, cpu_ms, quickest
-from workbench.evaluation.running import score_dataset
-from workbench.tuning.search import PRESETS, Search, tune
 
 AGAINST_TRAFILATURA = {"headings-2007": 0.5, "records": 0.5, "segments": 1, "headings-2018": 1.5}
 ONE_CORE = Workers(jobs=1)

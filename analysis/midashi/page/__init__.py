@@ -1,0 +1,20 @@
+"""Bytes to a `Page`: tree, then styles, then lines. No browser, and no connection."""
+
+from midashi.page.assets import Assets, FolderAssets
+from midashi.page.images import image_size
+from midashi.page.model import IMAGE, Box, Line, Page, Run, Style
+from midashi.page.reading import parse_page, read_page
+
+__all__ = [
+    "IMAGE",
+    "Assets",
+    "Box",
+    "FolderAssets",
+    "Line",
+    "Page",
+    "Run",
+    "Style",
+    "image_size",
+    "parse_page",
+    "read_page",
+]

@@ -1,0 +1,191 @@
+"""Which declarations reach which element, and in what order."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from operator import itemgetter
+from typing import Any
+
+from turbohtml import Document, Element
+from turbohtml.convert import css_specificity
+from turbohtml.query import Matcher
+
+from midashi.errors import PageError
+from midashi.page.assets import Assets
+from midashi.page.css.colors import parse_legacy_color
+from midashi.page.css.computed import Computed, Declared, Resolver
+from midashi.page.css.defaults import DEFAULTS, HINTS, LINK, QUIRKS_TABLE
+from midashi.page.css.properties import REVERT, Block, DeclarationParser, Longhands
+from midashi.page.css.rules import CascadeLayer, RuleCollector, StyleRule
+from midashi.page.css.sheets import stylesheets
+from midashi.page.document import body_of, in_quirks_mode
+
+MAX_MATCHES = 5_000_000
+"""Of a rule with an element."""
+MAX_TRIALS = 10**9
+"""Selectors times elements, after those that cannot match are dropped."""
+
+Key = str | tuple[Any, ...]
+"""A tag, then any blocks that not all elements with that tag get. Equal keys style alike."""
+
+_SUBJECT_NAME = re.compile(r"[^\\]*([.#][\w-]++)[\w:-]*+")
+_ANCESTOR_NAME = re.compile(
+    r"(?!.*(?i::scope))[^\\&]*([.#][\w-]++)[\w:-]*+(?:[ >]++[\w*:-]++)++", re.DOTALL
+)
+"""The `.menu` of `.menu li > a`, outside which nothing need be searched."""
+_MOST_ROOTS = 16
+"""They may lie inside one another, and then share elements to search."""
+_TAG_SELECTOR = re.compile(r"[a-zA-Z][a-zA-Z0-9]*|\*")
+_HINT_LAYER: CascadeLayer = (-1,)
+_INLINE_LAYER: CascadeLayer = (float("inf"), 0)
+
+
+class Cascade:
+    """The styles of one document. Elements that match the same rules share all the work."""
+
+    def __init__(self, document: Document, url: str, assets: Assets | None) -> None:
+        self._document = document
+        self._quirks = in_quirks_mode(document)
+        self._parser = DeclarationParser(self._quirks)
+        self._resolver = Resolver(self._parser)
+        self._blocks: list[tuple[CascadeLayer, tuple[int, int, int], int, Block]] = []
+        self._by_tag: defaultdict[str, list[int]] = defaultdict(list)
+        self._declared: dict[Key, Declared] = {}
+        self._given: defaultdict[Element, list[int]] = defaultdict(list)
+        self._matches = 0
+        self._named: dict[str, list[Element]] = {}
+
+        self._match_attributes()
+        if sheets := stylesheets(document, url, assets):
+            self._named = _by_class_and_id(document)
+            collector = RuleCollector(self._named)
+            for sheet in sheets:
+                collector.read(sheet)
+            self._match_rules(collector.rules)
+        self.matched = {element: (element.tag, *own) for element, own in self._given.items()}
+        """The keys of the elements whose key is more than their tag."""
+
+    def root(self) -> Computed:
+        """The style of `<html>`."""
+        html = self._document.root
+        assert html is not None
+        return self._resolver.root(self._declare(self.matched.get(html, "html")))
+
+    def compute(self, parent: Computed, key: Key) -> Computed:
+        declared = self._declared.get(key) or self._declare(key)
+        computed = parent.children[key] = self._resolver.compute(parent, declared)
+        return computed
+
+    def _declare(self, key: Key) -> Declared:
+        tag, *own = (key,) if isinstance(key, str) else key
+        defaults = DEFAULTS.get(tag, {})
+        longhands = defaults | QUIRKS_TABLE if tag == "table" and self._quirks else dict(defaults)
+        indexes = (*self._by_tag["*"], *self._by_tag[tag], *own)
+        self._count_matches(len(indexes) - len(own))
+        blocks = sorted([self._blocks[index] for index in indexes])
+        important = []
+        for layer, _, _, block in blocks:
+            longhands.update(block.normal)
+            if block.important:
+                important.append((_important_order(layer), block.important))
+        for _, declarations in sorted(important, key=itemgetter(0)):
+            longhands.update(declarations)
+        if REVERT in longhands.values():
+            kept = {name: value for name, value in longhands.items() if value is not REVERT}
+            longhands = defaults | kept
+        declared = self._declared[key] = Declared.of(tag, longhands)
+        return declared
+
+    def _register(
+        self, block: Block, layer: CascadeLayer, specificity: tuple[int, int, int] = (0, 0, 0)
+    ) -> int:
+        index = len(self._blocks)
+        self._blocks.append((layer, specificity, index, block))
+        return index
+
+    def _give(self, index: int, elements: list[Element]) -> None:
+        self._count_matches(len(elements))
+        given = self._given
+        for element in elements:
+            given[element].append(index)
+
+    def _count_matches(self, count: int) -> None:
+        self._matches += count
+        if self._matches > MAX_MATCHES:
+            raise PageError(f"the page's CSS matches more than the limit of {MAX_MATCHES:,} times")
+
+    def _match_attributes(self) -> None:
+        link: Longhands = LINK
+        if color := parse_legacy_color(body_of(self._document).attr("link") or ""):
+            link = LINK | {"color": color}
+        self._give(self._register(Block(link, {}), _HINT_LAYER), self._document.select("a[href]"))
+        for selector, attribute, read in HINTS:
+            for value, elements in _grouped(self._document, selector, attribute):
+                self._give(self._register(Block(read(value), {}), _HINT_LAYER), elements)
+        for value, elements in _grouped(self._document, "[style]", "style"):
+            self._give(self._register(self._parser.block(value), _INLINE_LAYER), elements)
+
+    def _match_rules(self, rules: list[StyleRule]) -> None:
+        trials = sum([len(rule.selectors) for rule in rules])
+        if trials > 1000 and trials * len(self._document.select("*")) > MAX_TRIALS:
+            raise PageError(
+                f"the page's CSS selectors times its elements are past the limit of {MAX_TRIALS:,}"
+            )
+        found: dict[str, list[Element] | None] = {}
+        for selectors, declarations, layer in rules:
+            matches: list[tuple[str, list[Element] | None]] = []
+            for selector in selectors:
+                if _TAG_SELECTOR.fullmatch(selector):
+                    matches.append((selector, None))
+                    continue
+                if selector not in found:
+                    found[selector] = self._select(selector)
+                if (elements := found[selector]) is None:
+                    break  # One invalid selector voids the rule.
+                if elements:
+                    matches.append((selector, elements))
+            else:
+                if matches and any(block := self._parser.block(declarations)):
+                    for selector, elements in matches:
+                        index = self._register(block, layer, css_specificity(selector)[0])
+                        if elements:
+                            self._give(index, elements)
+                        else:
+                            self._by_tag[selector.lower()].append(index)
+
+    def _select(self, selector: str) -> list[Element] | None:
+        try:
+            if selector.endswith(("]", ")")):  # Common, and the patterns are slow to fail on it.
+                return self._document.select(selector)
+            if subject := _SUBJECT_NAME.fullmatch(selector):
+                return Matcher(selector).filter(self._named.get(subject[1].lower(), ()))
+            if ancestor := _ANCESTOR_NAME.fullmatch(selector):
+                roots = self._named.get(ancestor[1].lower(), ())
+                if 0 < len(roots) <= _MOST_ROOTS:
+                    return list({found: 0 for root in roots for found in root.select(selector)})
+            return self._document.select(selector)
+        except (ValueError, RecursionError):
+            return None
+
+
+def _important_order(layer: CascadeLayer) -> tuple[bool, list[float]]:
+    """`!important` reverses the order of layers, but the `style` attribute still wins."""
+    return layer is _INLINE_LAYER, [-step for step in layer]
+
+
+def _by_class_and_id(document: Document) -> dict[str, list[Element]]:
+    named: dict[str, list[Element]] = {}
+    for classes, elements in _grouped(document, "[class]", "class"):
+        for name in classes.lower().split():
+            named.setdefault("." + name, []).extend(elements)
+    for name, elements in _grouped(document, "[id]", "id"):
+        named.setdefault("#" + name.lower(), []).extend(elements)
+    return named
+
+
+def _grouped(document: Document, selector: str, name: str) -> Iterable[tuple[str, list[Element]]]:
+    """What a selector matches, grouped by the value of an attribute."""
+    groups = defaultdict(list)
+    for element in document.select(selector):
+        groups[element.attr(name) or ""].append(element)
+    return groups.items()

@@ -1,0 +1,305 @@
+"""Declarations to parsed longhands. Properties that say nothing of structure are dropped."""
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from midashi.page.css.colors import TRANSPARENT, parse_color
+from midashi.page.css.values import STRING, Length, parse_length, split_list
+
+Longhands = dict[str, Any]
+"""Property names to parsed values, `INHERIT`, `REVERT` or a `Pending`."""
+
+INHERIT = "inherit"
+REVERT = "revert"
+CURRENT_COLOR = "currentcolor"
+BODY_COLOR = "body"
+"""What tables take in quirks mode, whatever lies between."""
+
+FONT_SIZES = "xx-small x-small small medium large x-large xx-large xxx-large".split()
+INITIAL: Longhands = {
+    "font-size": "medium",
+    "font-weight": 400,
+    "font-style": False,
+    "font-family": "",
+    "color": (0, 1.0),
+    "visibility": "visible",
+    "text-align": "left",
+    "text-transform": False,
+    "white-space": False,
+    "display": "inline",
+    "float": False,
+    "position": False,
+    "text-decoration-line": False,
+    "background-color": TRANSPARENT,
+    "background-image": False,
+    "width": "auto",
+    "height": "auto",
+    **{f"{box}-{side}": 0.0 for box in ("margin", "padding") for side in ("top", "bottom", "left")},
+    **{f"border-{side}-style": False for side in ("top", "bottom")},
+    **{f"border-{side}-width": True for side in ("top", "bottom")},
+}
+INHERITED = frozenset(
+    "font-size font-weight font-style font-family color visibility text-align text-transform "
+    "white-space".split()
+)
+
+
+class Pending(NamedTuple):
+    """A declaration with `var()`, which can be read only once the element is known."""
+
+    name: str
+    value: str
+
+
+class Block(NamedTuple):
+    normal: Longhands
+    important: Longhands
+
+
+_IGNORED: tuple[Longhands, bool] = {}, False
+_DECLARATION = re.compile(
+    rf"""(?:[^;"'(\\]++|\((?:[^()"']++|{STRING})*+\)|{STRING}|\\.|\()++""",
+    re.DOTALL,
+)
+_COMMENT = re.compile(rf"({STRING})|/\*.*?(?:\*/|\Z)", re.DOTALL)
+
+
+def strip_comments(text: str) -> str:
+    return _COMMENT.sub(lambda found: found[1] or "", text) if "/*" in text else text
+
+
+class DeclarationParser:
+    """Reads the declarations of one page, each distinct one once."""
+
+    def __init__(self, quirks: bool) -> None:
+        self.quirks = quirks
+        self._known: dict[str, tuple[Longhands, bool]] = {}
+
+    def block(self, text: str) -> Block:
+        block = Block({}, {})
+        text = strip_comments(text)
+        plain = '"' not in text and "'" not in text and "url(" not in text and "URL(" not in text
+        for declaration in text.split(";") if plain else _DECLARATION.findall(text):
+            known = self._known.get(declaration)
+            if known is None:
+                known = self._known[declaration] = self._read(declaration)
+            if known is not _IGNORED:
+                block[known[1]].update(known[0])
+        return block
+
+    def _read(self, declaration: str) -> tuple[Longhands, bool]:
+        name, _, value = declaration.partition(":")
+        name = name.strip()
+        custom = name.startswith("--")
+        name = name if custom else name.lower()
+        if not custom and name not in _PROPERTIES:
+            return _IGNORED
+        before, bang, flag = value.rpartition("!")
+        important = bool(bang) and flag.strip().lower() == "important"
+        value = (before if important else value).strip()
+        if custom:
+            return {name: value}, important
+        if "var(" in value:
+            return dict.fromkeys(_PROPERTIES[name][0], Pending(name, value)), important
+        return self.expand(name, value), important
+
+    def expand(self, name: str, value: str) -> Longhands:
+        """The longhands that a declaration sets: none if it is invalid."""
+        names, parse = _PROPERTIES[name]
+        value = value.lower()
+        if value in _WIDE_KEYWORDS:
+            return {longhand: _wide_value(longhand, value) for longhand in names}
+        parsed = parse(value, self.quirks) if value else None
+        if parsed is None:
+            return {}
+        return {names[0]: parsed} if len(names) == 1 else dict(zip(names, parsed, strict=True))
+
+
+_WIDE_KEYWORDS = frozenset(("inherit", "initial", "unset", "revert", "revert-layer"))
+
+
+def _wide_value(longhand: str, keyword: str) -> Any:
+    if keyword == "inherit" or (keyword == "unset" and longhand in INHERITED):
+        return INHERIT
+    return REVERT if keyword.startswith("revert") else INITIAL[longhand]
+
+
+Parser = Callable[[str, bool], Any]
+"""From a value and whether the page is in quirks mode; None if the value is invalid."""
+
+
+def _keywords(meanings: dict[str, Any]) -> Parser:
+    return lambda value, quirks: meanings.get(value)
+
+
+def _flags(true: str, false: str) -> dict[str, bool]:
+    return dict.fromkeys(true.split(), True) | dict.fromkeys(false.split(), False)
+
+
+_DISPLAYS = {
+    **{
+        name: name
+        for name in "none inline block inline-block list-item flex inline-flex grid inline-grid "
+        "flow-root contents table inline-table table-row table-cell table-caption table-row-group "
+        "table-header-group table-footer-group table-column table-column-group ruby".split()
+    },
+    **{"-webkit-box": "flex", "-webkit-flex": "flex", "block flex": "flex", "block flow": "block"},
+    **{"-webkit-inline-box": "inline-flex", "-webkit-inline-flex": "inline-flex"},
+}
+_ALIGNMENTS = {
+    **{name: name for name in ("left", "right", "center", "justify")},
+    **{"start": "left", "end": "right", "-webkit-center": "center", "-webkit-right": "right"},
+}
+_WEIGHTS = {"normal": 400, "bold": 700, "bolder": "bolder", "lighter": "lighter"}
+_SLANTS = _flags("italic oblique", "normal")
+_BORDER_STYLES = _flags("solid dotted dashed double groove ridge inset outset", "none hidden")
+_RELATIVE_SIZES = {"larger": parse_length("1.2em"), "smaller": parse_length(f"{1 / 1.2}em")}
+_SYSTEM_FONTS = frozenset("caption icon menu message-box small-caption status-bar".split())
+_FONT_PREFIX = re.compile(r"small-caps|(?:\w+-)?(?:condensed|expanded)")
+_FAMILY = re.compile(r"""\s*+(?:"[^"]*+"?|'[^']*+'?|(?!\d)[\w-]++(?:\s++(?!\d)[\w-]++)*+)\s*+""")
+_PICTURE = re.compile(r"(?:url|gradient|image-set)\(")
+_BACKGROUND_WORD = re.compile(
+    r"[-+.\d/]|none|(?:no-)?repeat|scroll|fixed|local|top|bottom|left|right|center|cover|contain"
+    r"|auto|space|round|text|\w+-box|calc\("
+)
+
+
+def _color(value: str, quirks: bool) -> Any:
+    return value if value == CURRENT_COLOR else parse_color(value, quirks)
+
+
+def _font_size(value: str, quirks: bool) -> Any:
+    if value in FONT_SIZES:
+        return value
+    return None if value[:1] == "-" else _RELATIVE_SIZES.get(value) or parse_length(value, quirks)
+
+
+def _font_weight(value: str, quirks: bool) -> Any:
+    if value.isdecimal() and len(value) < 5 and 1 <= int(value) <= 1000:
+        return int(value)
+    return _WEIGHTS.get(value)
+
+
+def _font_family(value: str, quirks: bool) -> str | None:
+    """The first family. Only a lone `monospace` has a smaller default size, so a list says so."""
+    families = split_list(value, ",")
+    if not all(map(_FAMILY.fullmatch, families)):
+        return None
+    first = families[0].strip().strip("\"'")
+    return "monospace, monospace" if first == "monospace" and len(families) > 1 else first
+
+
+def _font(value: str, quirks: bool) -> tuple[Any, ...] | None:
+    if value in _SYSTEM_FONTS:
+        return False, 400, 16.0, "system-ui"
+    words = split_list(value.replace("/", " / "), " ")
+    italic, weight = False, 400
+    for index, word in enumerate(words):
+        if word in _SLANTS:
+            italic |= _SLANTS[word]
+        elif named_weight := _font_weight(word, quirks):
+            weight = named_weight
+        elif not _FONT_PREFIX.fullmatch(word):
+            rest = words[index + 1 :]
+            size = _font_size(word, False)
+            family = _font_family(" ".join(rest[2:] if rest[:1] == ["/"] else rest), quirks)
+            return None if size is None or family is None else (italic, weight, size, family)
+    return None
+
+
+def _background(value: str, quirks: bool) -> tuple[Any, bool] | None:
+    color, picture = TRANSPARENT, False
+    for layer in split_list(value, ","):
+        for word in split_list(layer, " "):
+            if found := _color(word, False):
+                color = found
+            elif _PICTURE.search(word) and not word.startswith(("-moz-", "-o-", "-ms-")):
+                picture = True
+            elif not _BACKGROUND_WORD.match(word):
+                return None
+    return color, picture
+
+
+def _space(value: str, quirks: bool) -> Length | None:
+    return 0.0 if value in ("0", "auto") else parse_length(value, quirks)
+
+
+def _border_width(value: str, quirks: bool) -> bool | None:
+    """Whether it has any."""
+    if value in ("thin", "medium", "thick"):
+        return True
+    width = parse_length(value, quirks)
+    return None if width is None else width != 0
+
+
+def _border(value: str, quirks: bool) -> tuple[bool, bool]:
+    words = split_list(value, " ")
+    drawn = any(map(_BORDER_STYLES.get, words)) and "transparent" not in words
+    return drawn, drawn and all(_border_width(word, quirks) is not False for word in words)
+
+
+def _sides(parse: Parser, *wanted: int) -> Parser:
+    """A shorthand of one to four values, of which 0 is the top, 2 the bottom and 3 the left."""
+
+    def parse_sides(value: str, quirks: bool) -> list[Any] | None:
+        sides = [parse(word, quirks) for word in split_list(value, " ")]
+        if not 1 <= len(sides) <= 4 or None in sides:
+            return None
+        sides = [*sides, sides[1]] if len(sides) == 3 else sides * 4
+        return [sides[side] for side in wanted]
+
+    return parse_sides
+
+
+def _underline(value: str, quirks: bool) -> bool:
+    return "underline" in value
+
+
+_LONGHANDS: dict[str, Parser] = {
+    "font-size": _font_size,
+    "font-weight": _font_weight,
+    "font-style": lambda value, quirks: _SLANTS.get(value.partition(" ")[0]),
+    "font-family": _font_family,
+    "color": _color,
+    "visibility": _keywords({"visible": "visible", "hidden": "hidden", "collapse": "hidden"}),
+    "text-align": _keywords(_ALIGNMENTS),
+    "text-transform": _keywords(_flags("uppercase", "none lowercase capitalize")),
+    "white-space": _keywords(_flags("pre pre-wrap pre-line break-spaces", "normal nowrap")),
+    "display": _keywords(_DISPLAYS),
+    "float": _keywords(_flags("left right inline-start inline-end", "none")),
+    "position": _keywords(_flags("absolute fixed", "static relative sticky")),
+    "text-decoration-line": _underline,
+    "background-color": _color,
+    "background-image": lambda value, quirks: bool(_PICTURE.search(value)),
+    # Only images use these two, so they are parsed there.
+    "width": lambda value, quirks: value,
+    "height": lambda value, quirks: value,
+    **{name: _space for name in INITIAL if name.startswith(("margin", "padding"))},
+    **{f"border-{side}-style": _keywords(_BORDER_STYLES) for side in ("top", "bottom")},
+    **{f"border-{side}-width": _border_width for side in ("top", "bottom")},
+}
+_TOP_BORDER = ("border-top-style", "border-top-width")
+_BOTTOM_BORDER = ("border-bottom-style", "border-bottom-width")
+_PROPERTIES: dict[str, tuple[tuple[str, ...], Parser]] = {
+    **{name: ((name,), parse) for name, parse in _LONGHANDS.items()},
+    "all": (tuple(INITIAL), _keywords({})),
+    "font": (("font-style", "font-weight", "font-size", "font-family"), _font),
+    "background": (("background-color", "background-image"), _background),
+    "text-decoration": (("text-decoration-line",), _underline),
+    "border": (_TOP_BORDER + _BOTTOM_BORDER, lambda value, quirks: _border(value, quirks) * 2),
+    "border-top": (_TOP_BORDER, _border),
+    "border-bottom": (_BOTTOM_BORDER, _border),
+    "border-style": ((_TOP_BORDER[0], _BOTTOM_BORDER[0]), _sides(_keywords(_BORDER_STYLES), 0, 2)),
+    "border-width": ((_TOP_BORDER[1], _BOTTOM_BORDER[1]), _sides(_border_width, 0, 2)),
+}
+for _box in ("margin", "padding"):
+    _top, _bottom, _left = f"{_box}-top", f"{_box}-bottom", f"{_box}-left"
+    _PROPERTIES |= {
+        _box: ((_top, _bottom, _left), _sides(_space, 0, 2, 3)),
+        f"{_box}-block": ((_top, _bottom), _sides(_space, 0, 1)),
+        f"{_box}-block-start": ((_top,), _space),
+        f"{_box}-block-end": ((_bottom,), _space),
+        f"{_box}-inline": ((_left,), lambda value, quirks: _space(value.partition(" ")[0], quirks)),
+        f"{_box}-inline-start": ((_left,), _space),
+    }

@@ -1,0 +1,205 @@
+"""A page as every system sees it: its text, elements, text runs and lines."""
+
+import re
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from operator import attrgetter
+
+from msgspec import Struct
+from turbohtml import Document, Element
+
+from midashi.structure import Span
+
+IMAGE = "\ufffc"
+"""What an `<img>` gives to the page text."""
+
+BOLD = 600
+"""The least `Style.weight` that is bold."""
+
+_CHARACTER = re.compile(r"\s*+\S|\s++")
+
+
+class Style(Struct, frozen=True, gc=False):
+    """How an element looks on a 1366 px screen. Lengths are in px, colours 0xRRGGBB."""
+
+    display: str = "inline"
+    hidden: bool = False
+    """By `display` or `visibility`, its own or an ancestor's."""
+    size: float = 16.0
+    weight: int = 400
+    italic: bool = False
+    underline: bool = False
+    uppercase: bool = False
+    family: str = ""
+    color: int = 0x000000
+    background: int = 0xFFFFFF
+    """The nearest painted background, its own or an ancestor's."""
+    background_image: bool = False
+    align: str = "left"
+    floated: bool = False
+    """Floated, or positioned out of the flow."""
+    indent: float = 0.0
+    """Left margins and paddings, summed from the root."""
+    space_above: float = 0.0
+    space_below: float = 0.0
+    border_above: bool = False
+    border_below: bool = False
+    width: float | None = None
+    """Of an image, if CSS sets it. `image_size` also reads the attributes."""
+    height: float | None = None
+
+
+class Box(Struct, gc=False):
+    """One element of the body. `Page.boxes` holds them in document order."""
+
+    tag: str
+    parent: int
+    """Index in `Page.boxes`; -1 for the body."""
+    depth: int
+    start: int
+    end: int
+    last: int
+    """Index of its last descendant, or its own if it has none."""
+    classes: str
+    style: Style
+    element: Element
+
+    @property
+    def alt(self) -> str:
+        """An image's alternative text, with white space collapsed."""
+        return " ".join((self.element.attr("alt") or "").split())
+
+
+class Run(Struct, frozen=True, gc=False):
+    """A text node that is not all white space, or an image. Runs tile the page text.
+
+    A text node is several runs where a line may end inside it: at blank lines in `pre`, and after
+    a leading label in capitals.
+    """
+
+    start: int
+    end: int
+    text: str
+    """With its white space, including that of blank nodes before it; `IMAGE` for an image."""
+    box: int
+    """The parent element of a text, or the image itself."""
+    link: int
+    """The `<a href>` box around it, or -1."""
+
+
+class Line(Struct, frozen=True, gc=False):
+    """A line (§5.2) with the 14 attributes of Table 3. Hidden text makes no line."""
+
+    start: int
+    end: int
+    text: str
+    """Readable: white space collapsed, images as their `alt`."""
+    first_run: int
+    last_run: int
+    """Inclusive."""
+    block: int
+    """The innermost box around it that cuts lines."""
+    box: int
+    """The innermost box around all of it."""
+
+    heading_tag: str
+    """`h1` to `h6`, by tag or by `role=heading`, or empty."""
+    list_tag: str
+    """`ul` or `ol` for a line in a list item, or empty."""
+    definition_tag: str
+    """`dt`, `dd`, or empty."""
+    size: float
+    emphasis: bool
+    """Wholly bold or italic."""
+    link: bool
+    """Wholly a link."""
+    classes: str
+    color: int
+    background: int
+    symbol: str
+    """The leading symbol (■, ※, ・), or empty."""
+    number: str
+    """The pattern of the leading number, equal for `1.` and `2.`, or empty."""
+    brackets: str
+    """The pair of brackets it opens with (【】), or empty."""
+    underline: bool
+    indent: float
+
+    ordinal: int = 0
+    """The value of the last part of the leading number."""
+    table: int = -1
+    """The data table box around it (§5.1), or -1."""
+    image: bool = False
+    """Images and no text."""
+    separator: bool = False
+    """A separator between links (Table 1)."""
+    run_in: bool = False
+    """A styled lead split from its paragraph, which is the next line."""
+    continues: bool = False
+    """It flows on from the line before: a separator, what follows one, or a run-in's paragraph."""
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Page:
+    """Treat all of it as read-only: systems share one `Page`."""
+
+    text: str
+    """The page text, in which every span is counted."""
+    title: str
+    boxes: list[Box]
+    runs: list[Run]
+    lines: list[Line]
+    document: Document
+    source: bytes
+    """The markup as it was read; `document.encoding` decodes it."""
+
+    @cached_property
+    def text_sha256(self) -> str:
+        return sha256(self.text.encode()).hexdigest()
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [line.start for line in self.lines]
+
+    def lines_in(self, span: Span) -> range:
+        """Indexes of the lines that share text with a span."""
+        first = bisect_right(self.line_starts, span[0]) - 1
+        if first < 0 or self.lines[first].end <= span[0]:
+            first += 1
+        return range(first, bisect_left(self.line_starts, span[1]))
+
+    def quote(self, span: Span) -> str:
+        """The readable text of a span. Hidden text is left out, unless there is no other."""
+        pieces = []
+        for index in self.lines_in(span):
+            line = self.lines[index]
+            if span[0] <= line.start and line.end <= span[1]:
+                pieces.append(line.text)
+            else:
+                part = max(span[0], line.start), min(span[1], line.end)
+                pieces.append(self._read(part, hidden=False))
+        return " ".join(filter(None, pieces)) or self._read(span, hidden=True)
+
+    def _read(self, span: Span, *, hidden: bool) -> str:
+        start, end = span
+        first = bisect_right(self.runs, start, key=attrgetter("end"))
+        after = bisect_left(self.runs, end, key=attrgetter("start"))
+        pieces = []
+        for run in self.runs[first:after] if start < end else ():
+            box = self.boxes[run.box]
+            if box.style.hidden != hidden:
+                continue
+            if box.tag == "img":
+                pieces.append(f" {box.alt} ")
+            elif start <= run.start and run.end <= end:
+                pieces.append(run.text)
+            else:
+                characters = _CHARACTER.findall(run.text)
+                pieces += characters[max(0, start - run.start) : end - run.start]
+        return " ".join("".join(pieces).split())

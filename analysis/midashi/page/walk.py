@@ -1,0 +1,148 @@
+"""One pass over the body that yields its boxes, its runs and the places where lines are cut."""
+
+import re
+from typing import NamedTuple
+
+from turbohtml import Document, Element, Text
+
+from midashi.page.css.cascade import Cascade
+from midashi.page.css.computed import Computed
+from midashi.page.document import TEXTLESS, body_of, skip_contents
+from midashi.page.images import is_icon
+from midashi.page.model import IMAGE, Box, Run
+
+SOFT_BREAK = "\u2028"
+"""Stands in a run's white space for a `<br>` that cuts no line. A second one does."""
+
+_ENOUGH_SPACE = 1000
+_SPECIAL = TEXTLESS | {"a", "br", "img", "input", "button"}
+_BLANK_LINE = re.compile(r"(?<=\S)(?=[^\S\n]*+\n[^\S\n]*+\n)")
+_CAPITAL_LABEL = re.compile(r"\s*+([A-Z][A-Z\s.'&-]{1,40}+:)(?=\s++[^a-z]{0,3}[A-Z]?[a-z])")
+
+
+class Flow(NamedTuple):
+    text: str
+    boxes: list[Box]
+    computed: list[Computed]
+    """One for each box."""
+    runs: list[Run]
+    stretches: list[tuple[int, list[int]]]
+    """The visible runs between one cut and the next, after the block that holds them."""
+    labels: set[int]
+    """Runs such as `NOTE:`, split from their text node because they lead a paragraph."""
+
+
+def walk(document: Document, cascade: Cascade) -> Flow:
+    element = body_of(document)
+    matched = cascade.matched.get
+    current = cascade.compute(cascade.root(), matched(element, element.tag))
+    box = Box(element.tag, -1, 0, 0, 0, 0, element.attr("class") or "", current.style, element)
+    boxes, computed = [box], [current]
+    runs: list[Run] = []
+    stretches: list[tuple[int, list[int]]] = []
+    pieces: list[str] = []
+    stretch: list[int] = []
+    labels: set[int] = set()
+    index = position = 0
+    link = -1
+    outer_links: list[int] = []
+    blocks = [0]
+    space = ""  # White space that waits for the next run.
+    cut = True
+
+    nodes = element.descendants
+    for node in nodes:
+        parent = node.parent
+        while parent is not element:
+            box.end = position
+            box.last = len(boxes) - 1
+            if current.cuts:
+                cut, space = True, ""
+                blocks.pop()
+            if index == link:
+                link = outer_links.pop()
+            index = box.parent
+            box = boxes[index]
+            current = computed[index]
+            element = box.element
+
+        if type(node) is Text:
+            data = node.data
+            if data.isspace():
+                if not cut and len(space) < _ENOUGH_SPACE:
+                    space += data
+                continue
+            hidden = box.style.hidden
+            if current.preformatted:
+                texts = _BLANK_LINE.split(data)
+            elif cut and ":" in data and link < 0 and (label := _CAPITAL_LABEL.match(data)):
+                texts = [label[0], data[label.end() :]]
+                labels.add(len(runs))
+            else:
+                texts = [data]
+            for text in texts:
+                piece = "".join(text.split())
+                if space and not hidden:
+                    text, space = space + text, ""
+                if not piece:
+                    space = text
+                    continue
+                if not hidden:
+                    if cut or (current.preformatted and _opens_with_blank_line(text)):
+                        cut, stretch = False, []
+                        stretches.append((blocks[-1], stretch))
+                    stretch.append(len(runs))
+                start = position
+                position += len(piece)
+                pieces.append(piece)
+                runs.append(Run(start, position, text, index, link))
+        elif type(node) is Element:
+            element = node
+            tag = node.tag
+            key = matched(node, tag)
+            current = current.children.get(key) or cascade.compute(current, key)
+            classes = node.attr("class") or ""
+            box = Box(tag, index, box.depth + 1, position, 0, 0, classes, current.style, node)
+            index = len(boxes)
+            boxes.append(box)
+            computed.append(current)
+            if current.cuts:
+                cut, space = True, ""
+                blocks.append(index)
+            if tag not in _SPECIAL:
+                continue
+            if box.style.display == "inline-block" and not space:
+                space = " "  # Controls and menu links stand apart without white space.
+            if tag == "a":
+                if node.attr("href") is not None:
+                    outer_links.append(link)
+                    link = index
+            elif tag == "br":
+                if current.undisplayed:
+                    continue
+                if (link >= 0 or current.roles.unbroken) and SOFT_BREAK not in space:
+                    space += SOFT_BREAK
+                else:
+                    cut, space = True, ""
+            elif tag == "img":
+                if not box.style.hidden:
+                    if cut or (link < 0 and not current.roles.unbroken and is_icon(box)):
+                        cut, stretch = False, []
+                        stretches.append((blocks[-1], stretch))
+                    stretch.append(len(runs))
+                pieces.append(IMAGE)
+                runs.append(Run(position, position + 1, IMAGE, index, link))
+                position += 1
+                space = space and " "
+            elif tag in TEXTLESS:
+                skip_contents(node, nodes)
+
+    while index >= 0:
+        box = boxes[index]
+        box.end, box.last = position, len(boxes) - 1
+        index = box.parent
+    return Flow("".join(pieces), boxes, computed, runs, stretches, labels)
+
+
+def _opens_with_blank_line(text: str) -> bool:
+    return text.count("\n", 0, len(text) - len(text.lstrip())) > 1

@@ -1,0 +1,1 @@
+"""Segmentation by content distance, with fixed or estimated thresholds."""

@@ -1,0 +1,80 @@
+"""Places that resemble one another, and so could each mark a block of one repeat."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from midashi.systems.learned.arrays import PageArrays, groups
+from midashi.systems.learned.ranges import changes
+from midashi.systems.learned.repeats.likeness import Likeness
+from midashi.systems.learned.trees import Array
+
+CUES = {
+    "count": "are numbered in sequence",
+    "class": "are elements of one class",
+    "label": "share a tag path and a look",
+    "element": "are like elements",
+    "path": "share a tag path",
+    "look": "share a look",
+    "break": "follow a rule or a blank line",
+}
+"""Each kind of resemblance, and what it says of the blocks. The most telling come first."""
+COUNT, CLASS, LABEL, ELEMENT, PATH, LOOK, BREAK = range(len(CUES))
+
+
+class Cues(NamedTuple):
+    """Sorted by key, then by line. Cues with one key are of one kind and resemble each other."""
+
+    line: Array
+    key: Array
+    kind: Array
+
+
+def find_cues(arrays: PageArrays, likeness: Likeness) -> Cues:
+    found = _of_elements(arrays) | _of_lines(arrays, likeness)
+    packed = np.concatenate(
+        [(key * len(CUES) + kind) * arrays.count + line for kind, (line, key) in found.items()]
+    )
+    packed.sort()
+    key, line = np.divmod(packed[changes(packed)], arrays.count)
+    return Cues(line, changes(key).cumsum() - 1, key % len(CUES))
+
+
+def _of_elements(arrays: PageArrays) -> dict[int, tuple[Array, Array]]:
+    """The elements that open a line and share their parent with other lines."""
+    boxes, first, path = arrays.boxes, arrays.box_first_line, arrays.box_path
+    size = arrays.box_end_line - first
+    opens_line = boxes.start <= arrays.lines.start.take(first, mode="clip")
+    elements = ((size > 0) & (size < size[np.maximum(boxes.parent, 0)]) & opens_line).nonzero()[0]
+    classed = elements[boxes.classes[elements] > 0]
+    return {
+        ELEMENT: (first[elements], path[elements]),
+        CLASS: (first[classed], path[classed] * len(path) + boxes.classes[classed]),
+    }
+
+
+def _of_lines(arrays: PageArrays, likeness: Likeness) -> dict[int, tuple[Array, Array]]:
+    lines, path = arrays.lines, arrays.box_path
+    linked, has_link = likeness.link >= 0, arrays.link_share > 0
+    marker = (lines.number * arrays.count + lines.symbol) * 2 + lines.image
+    # Highlighted search terms differ from block to block, so a path stops at the link.
+    lead = path[np.where(linked, likeness.link, lines.block)]
+    parting = np.where(likeness.rules[:-1] > 0, 2, likeness.line_breaks[:-1] > 1)
+
+    every = ~lines.separator
+    marked = every & (has_link | lines.emphasis | (marker > 0) | (arrays.rank > 0))
+    keys = {
+        PATH: (every, groups(lead, marker, has_link)),
+        LABEL: (every, groups(lead, likeness.label)),
+        LOOK: (marked, groups(lines.size * 4, lines.color, linked, has_link, marker, arrays.rank)),
+        BREAK: (parting > 0, arrays.gap_box[:-1] * 3 + parting),
+    }
+    found = {kind: (chosen.nonzero()[0], key[chosen]) for kind, (chosen, key) in keys.items()}
+
+    numbered = lines.number.nonzero()[0]
+    if len(numbered) > 1:
+        style = groups(lines.number, lines.size * 4, linked)
+        numbered = numbered[style[numbered].argsort(kind="stable")]
+        restarts = changes(lines.ordinal[numbered] - np.arange(len(numbered)))
+        found[COUNT] = numbered, (restarts | changes(style[numbered])).cumsum()
+    return found

@@ -1,0 +1,27 @@
+"""Scopes from headings in page order: each governs what follows, up to one that is not its child.
+
+Spans may be counted in characters or in lines. The scopes nest and never cross.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from midashi.structure import Span
+
+
+def nested_scopes(
+    spans: Sequence[Span], end: int, is_parent: Callable[[int, int], bool]
+) -> list[Span]:
+    """`is_parent(earlier, later)` takes indexes, and is asked of the innermost open scope first."""
+    ends = [end] * len(spans)
+    governing: list[int] = []
+    for index, span in enumerate(spans):
+        while governing and not is_parent(governing[-1], index):
+            ends[governing.pop()] = span[0]
+        governing.append(index)
+    return [(span[0], scope_end) for span, scope_end in zip(spans, ends, strict=True)]
+
+
+def ranked_scopes(spans: Sequence[Span], end: int, ranks: Sequence[Any]) -> list[Span]:
+    """A smaller rank governs a larger one, as `h1` does `h2`."""
+    return nested_scopes(spans, end, lambda earlier, later: ranks[earlier] < ranks[later])

@@ -1,0 +1,111 @@
+"""Sheets about pages, however they were saved."""
+
+from io import BytesIO
+
+import openpyxl
+import pytest
+
+from midashi.reporting.export import export_tables
+from midashi_workbench.importing.listing import pages_table
+from tests.importing.pages import failures, import_files, run_import, write_files
+from tests.serving import midashi
+
+PAGES = {"一.html": "<p>1", "shop/two.html": "<p>2", "shop/three.html": "<p>3"}
+ROWS = [
+    ["File", "URL", "Category", "Query", "Split"],
+    [
+        "一.html",
+        "https://www.example.co.jp/a?b=1,2",
+        "ニュースと天気",
+        "緑茶, ほうじ茶の入れ方",
+        "open",
+    ],
+    ["shop\\Two.html", "", "shop", "2024", "Closed "],
+]
+
+
+def delimited(separator=",", encoding="utf-8", above="", rows=ROWS, end="\n"):
+    lines = [separator.join(f'"{cell}"' for cell in row) for row in rows]
+    return (above + end.join(lines)).encode(encoding)
+
+
+def workbook():
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet()
+    for row in [["My pages"], [], *ROWS]:
+        sheet.append([None, *(int(cell) if cell.isdigit() else cell or None for cell in row)])
+    book.save(file := BytesIO())
+    return file.getvalue()
+
+
+SHEETS = {
+    "plain.csv": delimited(),
+    "excel.CSV": delimited(encoding="utf-8-sig", end="\r\n"),
+    "japanese.csv": delimited(
+        encoding="cp932", rows=[["ファイル名", "ＵＲＬ", "カテゴリ", "検索語", "分割"], *ROWS[1:]]
+    ),
+    "semicolons.csv": delimited(";", above="Pages, 2024\n;;;\n", end="\n\n"),
+    "unicode.tsv": delimited("\t", "utf-16"),
+    "book.xlsx": workbook(),
+}
+
+
+def facts(dataset):
+    return {e.id: (e.site, e.url, e.category, e.query, e.split) for e in dataset.entries()}
+
+
+@pytest.mark.parametrize("name", SHEETS)
+def test_every_way_of_saving_gives_the_same_facts(workspace, tmp_path, name):
+    write_files(tmp_path, {name: SHEETS[name]})
+    dataset, report = import_files(workspace, PAGES, sheet=tmp_path / name)
+    assert not report.failed
+    assert facts(dataset) == {
+        "一": ("example.co.jp", *ROWS[1][1:]),
+        "two": ("shop", "", "shop", "2024", "closed"),
+        "three": ("shop", "", "", "", "closed"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("sheet", "cause"),
+    [
+        ("page,split\ntwo,open\nthree,closed", "rows 2 and 3 put pages of one site, shop,"),
+        ("page,split\ntwo,half", "row 2 has the split 'half'"),
+        ("page,query\ntwo,a\ntwo.html,b", "rows 2 and 3 differ"),
+        ("page,file\ntwo,a", "'page' and 'file' mean the same"),
+        ("two,open", "no header row"),
+    ],
+)
+def test_an_unclear_sheet_changes_nothing(workspace, tmp_path, sheet, cause):
+    dataset, _ = import_files(workspace, PAGES)
+    before = dataset.manifest
+    _, report = run_import(workspace, write_files(tmp_path, {"a.csv": sheet}) / "a.csv")
+    assert cause in "".join(failures(report).values())
+    assert dataset.manifest == before
+
+
+def test_a_sheet_cannot_move_a_locked_split(workspace, tmp_path):
+    dataset, _ = import_files(workspace, PAGES)
+    dataset.set_splits({"shop": "open"})
+    dataset.lock_split(locked=True)
+    sheet = write_files(tmp_path, {"a.csv": "page,split\ntwo,closed"}) / "a.csv"
+    assert "locked" in run_import(workspace, sheet=sheet)[1].failed[0].message
+    assert dataset.entry("two").split == "open"
+
+
+def test_the_list_of_pages_comes_back_as_a_sheet(workspace, tmp_path):
+    dataset, _ = import_files(workspace, PAGES)
+    where = "--dataset", "pages", "--workspace", workspace.root
+    listed = midashi("dataset", "list", *where, "--format", "csv").stdout
+    write_files(tmp_path, {"a.csv": listed.replace("three,shop", "three,other")})
+    assert midashi("dataset", "metadata", tmp_path / "a.csv", *where).returncode == 0
+    assert [entry.site for entry in dataset.entries()] == ["一", "other", "shop"]
+
+
+def test_text_that_looks_like_a_formula_comes_back_unchanged(workspace, tmp_path):
+    sheet = write_files(tmp_path, {"a.csv": "page,query\ntwo,-tea +cup"}) / "a.csv"
+    dataset, _ = import_files(workspace, PAGES, sheet=sheet)
+    sheet.write_bytes(export_tables([pages_table(dataset, dataset.entries())], "csv"))
+    run_import(workspace, sheet=sheet)
+    assert dataset.entry("two").query == "-tea +cup"

@@ -1,0 +1,160 @@
+"""Import by URL, against servers that the tests start on loopback."""
+
+import gzip
+import time
+
+import pytest
+
+from midashi_workbench.importing import web
+from midashi_workbench.store.datasets import Dataset
+from tests.importing.mocks import Listener, Site
+from tests.importing.pages import failures, png, run_import, texts, write_files
+from tests.serving import midashi
+
+BIG = "p { font-size: 30px }"
+
+
+def test_a_page_comes_with_its_assets_after_redirects_in_the_http_charset(workspace):
+    page = (
+        "<meta charset=utf-8><link rel=stylesheet href=a.css><p>日本<img src=a.png><img src=b.png>"
+    )
+    routes = {
+        "/": (302, {"Location": "/news/today.html"}, ""),
+        "/news/today.html": (
+            200,
+            {"Content-Type": "text/html; charset=EUC-JP"},
+            page.encode("euc-jp"),
+        ),
+        "/news/a.css": "@import '/b.css';",
+        "/b.css": BIG,
+        "/news/a.png": png(),
+    }
+    with Site(routes) as site:
+        dataset, report = run_import(workspace, site.url + "/")
+        (entry,) = report.added
+        assert sorted(site.paths) == sorted([*routes, "/news/b.png"])
+        assert run_import(workspace, site.url + "/")[1].summary == "1 unchanged"
+        assert len(site.paths) == 6
+    assert (entry.url, entry.missing_assets) == (site.url + "/news/today.html", ("b.png",))
+    assert dataset.page(entry.id).text == "日本\ufffc\ufffc"
+    assert dataset.page(entry.id).lines[0].size == 30
+
+
+def test_lists_of_urls_are_fetched_politely(workspace, tmp_path):
+    answers = iter([(429, {"Retry-After": "0"}, ""), "<p>b"])
+    with Site({"/a": "<p>a", "/b": lambda: next(answers), "/c": "<p>c"}) as site:
+        files = {
+            "urls.txt": f"# mine\r\n{site.url}/a\r\n\r\n{site.url}/b\r\n".encode("utf-16"),
+            "urls.csv": f"URL,Query\n{site.url}/c,tea\n",
+        }
+        write_files(tmp_path, files)
+        started = time.monotonic()
+        run_import(workspace, tmp_path / "urls.txt", delay=0.3)
+        dataset, _ = run_import(workspace, tmp_path / "urls.csv")
+    assert list(texts(dataset).values()) == ["a", "b", "c"]
+    assert site.requests[1][2] - started >= 0.3
+    assert dataset.entries()[2].query == "tea"
+
+
+def test_each_failure_has_its_cause(workspace, monkeypatch):
+    def dripping():
+        for _ in range(100):
+            time.sleep(0.1)
+            yield "<p>a"
+
+    monkeypatch.setattr(web, "MAX_PAGE_BYTES", 2**20)
+    routes = {
+        "/loop": (302, {"Location": "/loop"}, ""),
+        "/file": (302, {"Location": "file:///absent.html"}, ""),
+        "/bomb": (200, {"Content-Encoding": "gzip"}, gzip.compress(b" " * 2**21)),
+        "/pdf": b"%PDF-1.4",
+    }
+    with Site(routes | {"/drip": lambda: (200, {}, dripping())}) as site, Listener() as silent:
+        urls = [site.url + path for path in [*routes, "/gone"]]
+        causes = list(failures(run_import(workspace, *urls, "http://127.0.0.1:port/")[1]).values())
+        slow = failures(run_import(workspace, site.url + "/drip", silent.url, timeout=0.5)[1])
+    expected = ["redirects more than", "not an http(s)", "larger than", "a PDF", "404", "cannot be"]
+    assert [part in cause for part, cause in zip(expected, causes, strict=True)] == [True] * 6
+    assert ["within 0.5 s" in cause for cause in slow.values()] == [True, True]
+
+
+def test_frames_of_a_site_become_pages(workspace):
+    with Site(
+        {"/": "<frameset><frame src=a><frame src=b></frameset>", "/a": "<p>a", "/b": "<p>b"}
+    ) as site:
+        assert list(texts(run_import(workspace, site.url + "/")[0]).values()) == ["a", "b"]
+
+
+def test_a_password_in_a_url_is_not_stored(workspace):
+    with Site({"/": "<p>a"}) as site:
+        dataset, report = run_import(workspace, site.url.replace("//", "//me:secret@") + "/")
+    assert report.added[0].url == site.url + "/"
+    assert "secret" not in repr((report, dataset.manifest))
+
+
+def test_which_addresses_are_public():
+    private = (
+        "127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 224.0.0.1 :: ::1 "
+        "fe80::1 fc00::1 fec0::1 ::ffff:127.0.0.1 ::127.0.0.1 64:ff9b::a00:1 2002:a00:1::"
+    )
+    assert [address for address in private.split() if web.is_public(address)] == []
+    assert all(map(web.is_public, ["93.184.215.14", "2606:2800:21f::1", "::ffff:93.184.215.14"]))
+
+
+def test_a_shared_server_refuses_this_machine_under_any_spelling(workspace):
+    with Listener() as listener:
+        urls = [
+            listener.url.replace("127.0.0.1", h) for h in ("127.0.0.1", "localhost", "2130706433")
+        ]
+        _, report = run_import(workspace, *urls, public_only=True)
+        assert ["not a public address" in o.message for o in report.failed] == [True] * 3
+        assert listener.accepted == 0
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_a_public_page_leads_nowhere_private(workspace, monkeypatch, shared):
+    """Both mocks are on loopback. The one called by name plays the public site."""
+    monkeypatch.setattr(
+        web, "_addresses", lambda url: ["127.0.0.1"] if url.host == "localhost" else ["private"]
+    )
+    monkeypatch.setattr(web, "is_public", lambda address: address != "private")
+    with Listener() as private:
+        routes = {
+            "/away": (302, {"Location": private.url}, ""),
+            "/page": f"<link rel=stylesheet href={private.url}/a.css><p>a<img src=/away>",
+        }
+        with Site(routes) as site:
+            public = site.url.replace("127.0.0.1", "localhost")
+            _, report = run_import(
+                workspace, public + "/away", public + "/page", public_only=shared
+            )
+        assert "not a public address" in report.failed[0].message
+        assert report.added[0].missing_count == 2
+        assert private.accepted == 0
+    assert {host for _, host, _ in site.requests} == {public.removeprefix("http://")}
+
+
+def test_render_captures_what_scripts_build(workspace, tmp_path):
+    script = """
+        const style = document.head.appendChild(document.createElement("style"));
+        style.sheet.insertRule("h1 { font-size: 40px }");
+        fetch("/data", {method: "POST", body: "x"}).then((answer) => answer.text(), () => "saved")
+          .then((text) => document.body.innerHTML += `<h1>${text}</h1>`);"""
+    page = (
+        "<!doctype html><body><noscript><p>Turn scripts on</noscript><script src=app.js></script>"
+    )
+    routes = {"/": page, "/app.js": script.encode(), "/data": "live"}
+    with Site(routes) as site, Listener() as listener:
+        calls = (
+            f"""fetch('{listener.url}'); new WebSocket('{listener.url.replace("http", "ws")}');"""
+        )
+        hint = f"<link rel=preconnect href={listener.url}>"
+        saved = write_files(tmp_path / "in", {"saved.html": page + hint, "app.js": calls + script})
+        run = midashi(
+            "import", saved, site.url, "--render", "--dataset", "d", "--workspace", workspace.root
+        )
+        assert listener.accepted == 0
+    assert run.returncode == 0, run.stderr
+    dataset = Dataset(workspace, "d")
+    assert list(texts(dataset).values()) == ["saved", "live"]
+    assert dataset.page("saved").lines[0].size == 40

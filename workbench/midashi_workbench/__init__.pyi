@@ -1,0 +1,14 @@
+from .evaluation import Layout as Layout
+from .evaluation import evaluate as evaluate
+from .evaluation import result_tables as result_tables
+from .evaluation.tuning.search import Search as Search
+from .evaluation.tuning.search import tune as tune
+from .importing import Options as Options
+from .importing import import_paths as import_paths
+from .store.annotations import read_annotation as read_annotation
+from .store.annotations import update_annotation as update_annotation
+from .store.datasets import Dataset as Dataset
+from .store.gold import read_gold as read_gold
+from .store.workspace import Workspace as Workspace
+from .teamwork.agreement import measure_dataset as measure_dataset
+from .teamwork.merging import merge_dataset as merge_dataset

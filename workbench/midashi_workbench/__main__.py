@@ -1,0 +1,3 @@
+from midashi_workbench.cli.main import main
+
+main()

@@ -1,0 +1,53 @@
+"""Whose marks a page opens on, and whether they are the ones that evaluation uses."""
+
+from contextlib import suppress
+
+from msgspec import Struct
+
+from midashi.structure import LAYERS, Layer
+from midashi_workbench.store.annotations import GOLD, Annotation, authors, read_annotation
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.files import StoreError
+from midashi_workbench.store.gold import read_gold
+from midashi_workbench.store.tasks import assignees
+
+
+class Use(Struct, frozen=True):
+    counts: bool
+    text: str
+    instead: str = ""
+    """The author whose marks are used in place of these."""
+
+
+def usual_author(dataset: Dataset, page_id: str, curator: str) -> str:
+    """The gold record if there is one, unless the page is the curator's to mark."""
+    has_gold = GOLD in authors(dataset, page_id)
+    return GOLD if has_gold and curator not in assignees(dataset, page_id) else curator
+
+
+def gold_author(dataset: Dataset, page_id: str, layer: Layer) -> str:
+    """Whose record holds a layer's gold: a sole annotator's marks are gold as they stand."""
+    with suppress(StoreError):
+        return read_gold(dataset, page_id).author.get(layer, GOLD)
+    return GOLD
+
+
+def uses(dataset: Dataset, page_id: str, author: str, record: Annotation) -> dict[Layer, Use]:
+    try:
+        gold = read_gold(dataset, page_id)
+        gold_record = record if author == GOLD else read_annotation(dataset, page_id, GOLD)
+    except StoreError as error:
+        return dict.fromkeys(LAYERS, Use(False, f"This page is not scored: {error}"))
+
+    def use(layer: Layer) -> Use:
+        used = gold.author.get(layer, GOLD if gold_record.state(layer) != "not started" else author)
+        if used != author:
+            whose = "the gold record" if used == GOLD else f"the marks of {used}"
+            return Use(False, f"Not counted: evaluation uses {whose}.", used)
+        if layer in gold.author:
+            return Use(True, "Counted: evaluation uses these marks as gold.")
+        if layer in gold.unmerged and author != GOLD:
+            return Use(False, "Not counted until merged with the others' marks.")
+        return Use(False, "Not counted until this layer is done.")
+
+    return {layer: use(layer) for layer in LAYERS}

@@ -1,0 +1,99 @@
+"""Gold from a CSS selector or an XPath for each layer."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
+from itertools import pairwise
+
+from turbohtml import Document, Element, parse
+
+from midashi.errors import MidashiError
+from midashi.page import Page, parse_page
+from midashi.structure import Heading, Layer, Repeat, Segment, Span, Structure, outer_first
+from midashi_workbench.exchange.marks import completed, store_gold
+from midashi_workbench.store.datasets import Dataset
+
+_XPATH = re.compile(r"\(*\s*(/|\./|id\()")
+
+
+def select(document: Document, selector: str) -> list[Element]:
+    """By XPath if it starts like one, otherwise by CSS."""
+    is_xpath = _XPATH.match(selector.strip())
+    try:
+        found = document.xpath(selector) if is_xpath else document.select(selector)
+    except (ValueError, TypeError, RecursionError) as error:
+        kind = "XPath" if is_xpath else "CSS selector"
+        raise MidashiError(f"{selector!r} is not a valid {kind} ({error}).") from None
+    elements = (
+        [node for node in found if isinstance(node, Element)] if isinstance(found, list) else None
+    )
+    if elements is None or len(elements) < len(found):  # type: ignore[arg-type]
+        raise MidashiError(f"{selector!r} must select elements, not text, attributes or numbers.")
+    return elements
+
+
+def checked_selectors(selectors: Mapping[Layer, str]) -> dict[Layer, str]:
+    """Those that are given. A mistake in one is told before any page is touched."""
+    given = {layer: selector for layer, selector in selectors.items() if selector.strip()}
+    for selector in given.values():
+        select(parse(""), selector)
+    return given
+
+
+def selected_marks(page: Page, selectors: Mapping[Layer, str]) -> Structure:
+    """Headings are titles without scopes, and the repeat is the main list: both are partial gold.
+
+    A layer whose selector finds nothing is not labelled.
+    """
+    spans_of = {box.element: (box.start, box.end) for box in page.boxes if box.start < box.end}
+    spans: dict[Layer, list[Span]] = {}
+    for layer, selector in selectors.items():
+        found = {spans_of[e] for e in select(page.document, selector) if e in spans_of}
+        spans[layer] = sorted(found, key=outer_first)
+    titles, blocks = _outermost(spans.get("headings", [])), _outermost(spans.get("repeats", []))
+    segments = _with_remainders(spans.get("segments", []))
+    marks = Structure(
+        headings=tuple(map(Heading, titles)) or None,
+        titles_only=bool(titles),
+        repeats=(Repeat(tuple(blocks)),) if blocks else None,
+        main_repeat_only=bool(blocks),
+        segments=tuple(map(Segment, segments)) or None,
+    )
+    if marks.layers != ("segments",):
+        return marks
+    scored = tuple(segment.span for segment in marks.leaf_segments)
+    return Structure(segments=marks.segments, scored=scored)
+
+
+def gold_from_selectors(
+    dataset: Dataset, page_id: str, selectors: Mapping[Layer, str], *, overwrite: bool
+) -> tuple[bool, str]:
+    """Whether any gold was written, and what to tell. Selectors see the original's markup."""
+    encoding = dataset.provenance(page_id).encoding or None
+    original = parse_page(dataset.original(page_id)[0], encoding=encoding)
+    if original.text_sha256 != dataset.entry(page_id).text_sha256:
+        raise MidashiError(f"The original of {page_id} no longer has the text of its snapshot.")
+    marks = completed(selected_marks(original, selectors), dataset.page(page_id))
+    provenance = "Selectors: " + "; ".join(f"{k} {v}" for k, v in selectors.items())
+    written, notes = store_gold(dataset, page_id, marks, provenance, overwrite=overwrite)
+    notes += [f"nothing matches {s}" for k, s in selectors.items() if getattr(marks, k) is None]
+    return written, "; ".join(notes)
+
+
+def _with_remainders(spans: list[Span]) -> list[Span]:
+    """What a segment holds outside its inner segments is a segment too, and so is scored."""
+    cuts = sorted({position for span in spans for position in span})
+    pieces = (
+        piece
+        for start, end in _outermost(spans)
+        for piece in pairwise(cuts[bisect_left(cuts, start) : bisect_right(cuts, end)])
+    )
+    return sorted({*spans, *pieces}, key=outer_first)
+
+
+def _outermost(spans: list[Span]) -> list[Span]:
+    outermost: list[Span] = []
+    for span in spans:
+        if not outermost or span[0] >= outermost[-1][1]:
+            outermost.append(span)
+    return outermost

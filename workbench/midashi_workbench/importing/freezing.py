@@ -1,0 +1,207 @@
+"""The work on one source, which any process can do: read it, freeze it, stage its files."""
+
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+from typing import Protocol
+from urllib.parse import unquote
+
+from msgspec.structs import replace as changed
+
+from midashi.errors import MidashiError, PageError
+from midashi.page import Assets, FolderAssets, Page, parse_page
+from midashi.page.assets import base_url, join_url
+from midashi.page.document import decode, gunzip, parse_document, read_markup
+from midashi_workbench.exchange.portable import PortableGold, read_portable_gold
+from midashi_workbench.importing.archives import zipped
+from midashi_workbench.importing.embedding import is_asset
+from midashi_workbench.importing.sites import (
+    declared_site,
+    is_url,
+    saved_from,
+    site_of,
+    without_password,
+)
+from midashi_workbench.importing.snapshot import freeze
+from midashi_workbench.importing.sources import Source
+from midashi_workbench.store.datasets import PageEntry, Provenance, default_split, write_page_files
+
+MISSING_IN_MANIFEST = 5
+MOST_UNREADABLE = 0.02
+
+
+@dataclass(frozen=True)
+class Fetched:
+    data: bytes
+    url: str
+    """What its references are joined to."""
+    assets: Assets
+    encoding: str | None
+
+
+class Renderer(Protocol):
+    def __call__(self, page: Fetched, /) -> bytes:
+        """The page's markup in UTF-8, after its scripts have run."""
+
+
+@dataclass(frozen=True)
+class Staged:
+    folder: Path
+    entry: PageEntry
+    """Its id is not chosen yet, and its split is only the default."""
+    gold: PortableGold | None
+    warning: str = ""
+
+
+@dataclass(frozen=True)
+class Frames:
+    """A frameset has no text of its own."""
+
+    sources: list[Source]
+
+
+def stage(
+    source: Source, folder: Path, encoding: str | None, render: Renderer | None = None
+) -> Staged | Frames | str:
+    """A string tells why the source cannot be imported."""
+    try:
+        return _stage(source, folder, encoding, render)
+    except MidashiError as error:
+        return str(error)
+    except (RecursionError, MemoryError):
+        return "the page is too large or too deeply nested"
+
+
+def _stage(
+    source: Source, folder: Path, encoding: str | None, render: Renderer | None
+) -> Staged | Frames:
+    fetched = _fetch(source)
+    fetched = replace(fetched, encoding=encoding or fetched.encoding)
+    if render:
+        fetched = replace(fetched, data=b"\xef\xbb\xbf" + render(fetched), encoding=None)
+    loaded: dict[str, bytes | None] = {}
+
+    def assets(url: str) -> bytes | None:
+        if url not in loaded:
+            data = fetched.assets(url)
+            loaded[url] = data if data is not None and is_asset(url, data) else None
+        return loaded[url]
+
+    page = parse_page(fetched.data, url=fetched.url, assets=assets, encoding=fetched.encoding)
+    used_encoding = page.document.encoding or "utf-8"
+    gold = read_portable_gold(source.gold) if source.gold else None
+    url = (
+        fetched.url
+        if is_url(fetched.url)
+        else saved_from(decode(fetched.data[:8000], used_encoding))
+    )
+    url = without_password((gold and gold.url) or url)
+    site = (gold and gold.site) or site_of(url) or source.site or declared_site(page.document)
+    if page.boxes[0].tag == "frameset" and not gold:
+        return Frames(_frames(page, replace(source, site=site), fetched))
+    if gold:
+        gold = gold.completed(page)
+    elif not page.text:
+        hint = ". If scripts build it, import it with --render" * (not render)
+        raise PageError(f"the page has no text or images{hint}")
+
+    snapshot = freeze(page, fetched.url, assets)
+    beside = _files_beside(source, fetched, loaded)
+    portable = beside is not None and (
+        not fetched.encoding or parse_document(fetched.data).encoding == used_encoding
+    )
+    provenance = Provenance(
+        encoding=used_encoding,
+        portable=portable,
+        missing_assets=snapshot.missing_assets,
+        extra=gold.extra if gold else {},
+    )
+    write_page_files(
+        folder, snapshot.data, fetched.data, zipped(beside) if beside else None, provenance
+    )
+    entry = PageEntry(
+        id="",
+        title=page.title[:200],
+        site=site or source.guessed_site,
+        site_guessed=not site,
+        split=default_split(site or source.guessed_site),
+        text_sha256=page.text_sha256,
+        text_length=len(page.text),
+        snapshot_sha256=sha256(snapshot.data).hexdigest(),
+        source=source.name,
+        url=url,
+        size=len(fetched.data),
+        missing_count=len(snapshot.missing_assets),
+        missing_assets=snapshot.missing_assets[:MISSING_IN_MANIFEST],
+    )
+    if gold:
+        entry = changed(
+            entry, category=gold.category, query=gold.query, split=gold.split or entry.split
+        )
+    return Staged(folder, entry, gold, _garbling(page.text, used_encoding))
+
+
+def _garbling(text: str, encoding: str) -> str:
+    """A stray bad byte is common, and no sign that the page declares the wrong encoding."""
+    if text.count("\N{REPLACEMENT CHARACTER}") <= len(text) * MOST_UNREADABLE:
+        return ""
+    return f"its text is garbled as {encoding}: import it again with --encoding and --update"
+
+
+def _fetch(source: Source) -> Fetched:
+    if source.path:
+        files = FolderAssets(source.path, root=source.root, strict=source.confined)
+        if source.path.exists() and not source.path.is_file():
+            raise PageError("not a web page: it is no ordinary file")
+        return Fetched(read_markup(source.path), files.url, files, None)
+    assert source.capture
+    response = source.capture.page(source.url)
+    return Fetched(gunzip(response.body), response.url, source.capture, response.charset)
+
+
+def _frames(page: Page, source: Source, fetched: Fetched) -> list[Source]:
+    base = base_url(page.document, fetched.url)
+    frames = []
+    for frame in page.document.select("frame[src]"):
+        address = (frame.attr("src") or "").partition("#")[0].strip()
+        if not address or address.lower().startswith(("about:", "javascript:")):
+            continue
+        url = join_url(base, address)
+        if isinstance(fetched.assets, FolderAssets):
+            name = str(PurePosixPath(source.name).parent / unquote(address))
+            # A frame that was not saved fails under its own name.
+            frames.append(replace(source, name=name, path=fetched.assets.find(url), url=""))
+        else:
+            frames.append(replace(source, name=url, url=url))
+    return frames
+
+
+def _files_beside(
+    source: Source, fetched: Fetched, loaded: dict[str, bytes | None]
+) -> dict[str, bytes] | None:
+    """The assets by their path from the page, or None if some are found only in other ways."""
+    used = {url: data for url, data in loaded.items() if data is not None}
+    if not source.path or not isinstance(fetched.assets, FolderAssets):
+        return None if used else {}
+    folder = source.path.parent
+    prefix = folder.as_uri() + "/"
+    files = {}
+    for url, data in used.items():
+        name = unquote(url.partition("#")[0].partition("?")[0].removeprefix(prefix))
+        if (
+            not url.startswith(prefix)
+            or ".." in name
+            or fetched.assets.find(url) != (folder / name).resolve()
+        ):
+            return None
+        files[name] = data
+    if source.gold:  # A portable page's assets are all its own, used or not.
+        for path in (folder / "assets").rglob("*"):
+            name = path.relative_to(folder).as_posix()
+            if (
+                name not in files
+                and path.is_file()
+                and (unused := fetched.assets(path.as_uri())) is not None
+            ):
+                files[name] = unused
+    return files

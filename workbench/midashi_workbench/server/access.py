@@ -1,0 +1,90 @@
+"""Which pages and marks a viewer may see or change. Routes and screens all ask here."""
+
+from midashi.errors import MidashiError
+from midashi_workbench.server.context import Viewer
+from midashi_workbench.store.annotations import GOLD, read_annotation
+from midashi_workbench.store.datasets import Dataset, PageEntry, dataset_names
+from midashi_workbench.store.tasks import assignees, is_finished, read_task, readable_tasks
+from midashi_workbench.store.workspace import Workspace
+
+
+class ForbiddenError(MidashiError):
+    """The viewer may not do this."""
+
+
+def queue(viewer: Viewer, dataset: Dataset) -> list[PageEntry]:
+    """The pages that the viewer may open: their own in order, then, for a curator, the rest."""
+    assigned = read_task(dataset).pages_of(viewer.name)
+    if viewer.role != "curator" and not assigned:
+        raise ForbiddenError(f"No page of {dataset.name} is assigned to you.")
+    entries = {entry.id: entry for entry in dataset.entries()}
+    own = [entries.pop(id) for id in assigned if id in entries]
+    return [*own, *entries.values()] if viewer.role == "curator" else own
+
+
+def visible_datasets(viewer: Viewer, workspace: Workspace) -> list[str]:
+    """Screens open on the first, which is the demo only until there is another."""
+    if viewer.role == "curator":
+        return sorted(dataset_names(workspace), key="demo".__eq__)
+    return [name for name, task in readable_tasks(workspace).items() if task.pages_of(viewer.name)]
+
+
+def is_blind(viewer: Viewer, dataset: Dataset, page_id: str) -> bool:
+    """In a blind task an annotator always is; a curator, until they finish a page of theirs."""
+    task = read_task(dataset)
+    if viewer.role != "curator":
+        return task.blind
+    if not task.blind or viewer.name not in assignees(dataset, page_id):
+        return False
+    return not is_finished(read_annotation(dataset, page_id, viewer.name), task.layers)
+
+
+def blind_pages(viewer: Viewer, dataset: Dataset) -> set[str]:
+    """The viewer's pages whose gold, others' marks and systems' output must not be shown."""
+    own = set(read_task(dataset).pages_of(viewer.name))
+    return {e.id for e in dataset.entries() if e.id in own and is_blind(viewer, dataset, e.id)}
+
+
+def require_curator(viewer: Viewer) -> None:
+    if viewer.role != "curator":
+        raise ForbiddenError("Only a curator may do this.")
+
+
+def require_page(viewer: Viewer, dataset: Dataset, page_id: str) -> None:
+    """Raise unless the viewer may open the page."""
+    if viewer.role != "curator" and viewer.name not in assignees(dataset, page_id):
+        raise ForbiddenError(f"Page {page_id} is not assigned to you.")
+
+
+def require_answers(viewer: Viewer, dataset: Dataset, page_id: str) -> None:
+    """Raise unless the viewer may see the page's gold and what systems make of it."""
+    require_page(viewer, dataset, page_id)
+    if is_blind(viewer, dataset, page_id):
+        until = " until you have finished it" * (viewer.role == "curator")
+        raise ForbiddenError(
+            f"Page {page_id} is yours in a blind task, so you see only your own marks{until}."
+        )
+
+
+def require_marks(
+    viewer: Viewer, dataset: Dataset, page_id: str, author: str, *, write: bool
+) -> None:
+    """Raise unless the viewer may read, or write, this author's marks on the page."""
+    require_page(viewer, dataset, page_id)
+    if author == viewer.name:
+        return
+    if write and author != GOLD:
+        raise ForbiddenError(f"Only {author} may change these marks.")
+    if write or author != GOLD:
+        require_curator(viewer)
+    require_answers(viewer, dataset, page_id)
+
+
+def may_see_suggestions(viewer: Viewer, dataset: Dataset, page_id: str) -> bool:
+    if people := assignees(dataset, page_id):
+        return not read_task(dataset).blind and (viewer.role == "curator" or viewer.name in people)
+    return viewer.role == "curator"
+
+
+def may_use_proposals(viewer: Viewer, dataset: Dataset, page_id: str) -> bool:
+    return read_task(dataset).proposals or not assignees(dataset, page_id)

@@ -1,0 +1,266 @@
+"""The routes of the Annotate screen. `author` in the query says whose marks are meant."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import msgspec
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from midashi.errors import MidashiError
+from midashi.page import Page
+from midashi.structure import LAYERS, Layer, Structure
+from midashi_workbench.editing.edits import Desk, open_suggestions
+from midashi_workbench.editing.proposals import proposals
+from midashi_workbench.editing.rows import rows
+from midashi_workbench.editing.rules import require_on_page
+from midashi_workbench.editing.saving import Batch, ConflictError, save_batch
+from midashi_workbench.editing.whose_marks import gold_author, uses, usual_author
+from midashi_workbench.evaluation.answers import answer
+from midashi_workbench.server import access
+from midashi_workbench.server.context import Viewer, served, viewer_of
+from midashi_workbench.server.snapshots import json_response, requested_page
+from midashi_workbench.store.annotations import GOLD, Annotation, authors, read_annotation, revising
+from midashi_workbench.store.datasets import Dataset, PageEntry
+from midashi_workbench.store.files import StoreError
+from midashi_workbench.store.gold import adopt_gold
+from midashi_workbench.store.guideline import guideline_version
+from midashi_workbench.store.systems import system_names
+from midashi_workbench.store.tasks import layers_to_mark
+
+LISTED_PAGES = 60
+Parsed = TypeVar("Parsed")
+
+
+class Query(msgspec.Struct, frozen=True):
+    author: str = ""
+    layer: Layer = "headings"
+    start: int = 0
+    end: int = 0
+    revision: int = 0
+    system: str = ""
+    search: str = ""
+    near: str = ""
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A viewer at one author's marks on one page, which they may at least read."""
+
+    viewer: Viewer
+    dataset: Dataset
+    page_id: str
+    author: str
+    query: Query
+
+    @classmethod
+    def of(cls, request: Request, *, opening: bool = False) -> "Visit":
+        viewer, query = viewer_of(request), _query(request)
+        dataset, page_id = requested_page(request)
+        author = query.author or _usual_author(viewer, dataset, page_id)
+        access.require_marks(viewer, dataset, page_id, author, write=False)
+        if author == GOLD and not opening:
+            access.require_curator(viewer)  # Its history names people, and holds earlier drafts.
+        if opening and query.author == GOLD and viewer.role == "curator":
+            author = gold_author(dataset, page_id, query.layer)
+        return cls(viewer, dataset, page_id, author, query)
+
+    @property
+    def page(self) -> Page:
+        return self.dataset.page(self.page_id)
+
+    @property
+    def oversees(self) -> bool:
+        """The viewer may know of others' marks on the page."""
+        curator = self.viewer.role == "curator"
+        return curator and not access.is_blind(self.viewer, self.dataset, self.page_id)
+
+    @property
+    def desk(self) -> Desk:
+        place = self.viewer, self.dataset, self.page_id
+        suggest = self.suggest if access.may_see_suggestions(*place) else None
+        return Desk(self.page, access.may_use_proposals(*place), suggest)
+
+    def suggest(self, system: str) -> Structure:
+        if system not in system_names(self.dataset.workspace):
+            raise MidashiError(f"There is no system {system}.")
+        return _answer(self.dataset, self.dataset.entry(self.page_id), system)
+
+    def require_write(self, author: str) -> None:
+        access.require_marks(self.viewer, self.dataset, self.page_id, author, write=True)
+
+    def read(self) -> Annotation:
+        return read_annotation(self.dataset, self.page_id, self.author)
+
+    def shown(self, record: Annotation) -> dict[str, object]:
+        """A record as the screen needs it."""
+        page, marks = self.page, record.marks
+        place = self.dataset, self.page_id, self.author
+        return {
+            "revision": record.revision,
+            "status": record.status,
+            "note": record.note,
+            "provenance": record.provenance if self.oversees else "",
+            "standing": uses(*place, record) if self.oversees else {},
+            "rows": {layer: rows(page, marks, layer) for layer in LAYERS},
+            "scored": marks.scored,
+            "only": {"headings": marks.titles_only, "repeats": marks.main_repeat_only},
+        }
+
+
+def list_pages(request: Request) -> Response:
+    """Part of the viewer's queue with its statuses: the matches of a search, or near a page."""
+    viewer, query = viewer_of(request), _query(request)
+    dataset = Dataset(served().workspace, request.path_params["dataset"])
+    words = query.search.casefold()
+    queue = access.queue(viewer, dataset)
+    found = [entry for entry in queue if words in f"{entry.id} {entry.title}".casefold()]
+    near = next((index for index, entry in enumerate(found) if entry.id == query.near), 0)
+    first = max(0, min(near - LISTED_PAGES // 4, len(found) - LISTED_PAGES))
+
+    def status(page_id: str) -> object:
+        own = query.author == viewer.name
+        author = viewer.name if own else _usual_author(viewer, dataset, page_id)
+        try:
+            return read_annotation(dataset, page_id, author).status
+        except StoreError:
+            return None
+
+    listed = found[first : first + LISTED_PAGES]
+    pages = [{"id": e.id, "title": e.title, "status": status(e.id)} for e in listed]
+    return json_response({"pages": pages, "found": len(found)})
+
+
+def open_page(request: Request) -> Response:
+    """A record that cannot be read comes as a `problem`, so that the other pages stay in reach."""
+    visit = Visit.of(request, opening=True)
+    viewer, dataset, page_id, desk = visit.viewer, visit.dataset, visit.page_id, visit.desk
+    entry = dataset.entry(page_id)
+    queue = [entry.id for entry in access.queue(viewer, dataset)]
+    at = queue.index(page_id)
+    others = [GOLD, *authors(dataset, page_id)] if visit.oversees else []
+    opened: dict[str, object] = {
+        "title": entry.title,
+        "text_sha256": entry.text_sha256,
+        "text_length": entry.text_length,
+        "lines": [(line.start, line.end) for line in desk.page.lines],
+        "position": (at + 1, len(queue)),
+        "previous": queue[at - 1] if at else None,
+        "next": queue[at + 1] if at + 1 < len(queue) else None,
+        "author": visit.author,
+        "authors": list(dict.fromkeys([viewer.name, *others, visit.author])),
+        "layers": LAYERS if visit.author == GOLD else layers_to_mark(dataset, page_id),
+        "proposing": desk.proposing,
+        "systems": system_names(dataset.workspace) if desk.suggest else [],
+    }
+    try:
+        opened["record"] = visit.shown(visit.read())
+        visit.require_write(visit.author)
+    except StoreError as error:
+        opened["problem"] = str(error)
+    except access.ForbiddenError:
+        opened["read_only"] = True
+    return json_response(opened)
+
+
+def save_edits(request: Request, body: bytes) -> Response:
+    visit = Visit.of(request)
+    visit.require_write(visit.author)
+    batch = _checked(lambda: msgspec.json.decode(body, type=Batch))
+    try:
+        record, refusals = save_batch(
+            visit.dataset,
+            visit.page_id,
+            visit.author,
+            batch,
+            visit.desk,
+            editor=visit.viewer.name,
+            guideline=guideline_version(visit.dataset),
+        )
+    except ConflictError as error:
+        return json_response({"error": str(error)}, 409)
+    return json_response({"record": visit.shown(record), "refusals": refusals})
+
+
+async def receive_edits(request: Request) -> Response:
+    return await run_in_threadpool(save_edits, request, await request.body())
+
+
+def read_record(request: Request) -> Response:
+    visit = Visit.of(request)
+    return json_response(visit.shown(visit.read()))
+
+
+def offers(request: Request) -> Response:
+    """For a selection: its steps along the element tree, and what is proposed at a revision."""
+    visit = Visit.of(request)
+    query, desk = visit.query, visit.desk
+    span = query.start, query.end
+    require_on_page(desk.page, span)
+    with revising(visit.dataset, visit.page_id, visit.author) as draft:
+        marks = (draft.revision(query.revision) or draft.current).marks
+    proposed = proposals(desk.page, marks, query.layer, span) if desk.proposing else []
+    return json_response({"ladder": desk.survey.ladder(span), "proposals": proposed})
+
+
+def suggestions(request: Request) -> Response:
+    visit = Visit.of(request)
+    layer, suggest = visit.query.layer, visit.desk.suggest
+    if suggest is None:
+        raise access.ForbiddenError("Suggestions are off in this task.")
+    suggested = suggest(visit.query.system)
+    if getattr(suggested, layer) is None:
+        raise MidashiError(f"{visit.query.system} does not find {layer}.")
+    left: dict[str, Any] = {layer: open_suggestions(visit.read().marks, layer, suggested)}
+    return json_response(rows(visit.page, Structure(**left), layer))
+
+
+def history(request: Request) -> Response:
+    visit = Visit.of(request)
+    with revising(visit.dataset, visit.page_id, visit.author) as draft:
+        return json_response(draft.history())
+
+
+def adopt(request: Request) -> Response:
+    visit = Visit.of(request)
+    visit.require_write(GOLD)
+    adopt_gold(visit.dataset, visit.page_id)
+    return json_response({})
+
+
+def _usual_author(viewer: Viewer, dataset: Dataset, page_id: str) -> str:
+    alone = viewer.role == "curator" and not served().shared
+    return usual_author(dataset, page_id, viewer.name) if alone else viewer.name
+
+
+@lru_cache(maxsize=8)
+def _answer(dataset: Dataset, entry: PageEntry, system: str) -> Structure:
+    return answer(dataset, entry.id, system)
+
+
+def _query(request: Request) -> Query:
+    return _checked(lambda: msgspec.convert(dict(request.query_params), Query, strict=False))
+
+
+def _checked(parse: Callable[[], Parsed]) -> Parsed:
+    try:
+        return parse()
+    except msgspec.DecodeError as error:
+        raise MidashiError(f"The request is not understood: {error}") from None
+
+
+_PAGE = "/api/annotate/{dataset}/{page}"
+ROUTES = [
+    Route("/api/annotate/{dataset}", list_pages),
+    Route(_PAGE, open_page),
+    Route(f"{_PAGE}/record", read_record),
+    Route(f"{_PAGE}/edits", receive_edits, methods=["POST"]),
+    Route(f"{_PAGE}/offers", offers),
+    Route(f"{_PAGE}/suggestions", suggestions),
+    Route(f"{_PAGE}/history", history),
+    Route(f"{_PAGE}/adopt", adopt, methods=["POST"]),
+]

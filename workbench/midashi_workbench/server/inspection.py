@@ -1,0 +1,63 @@
+"""The Inspect screen's route, which answers while a slider moves."""
+
+from functools import lru_cache
+from threading import Lock
+
+import msgspec
+from msgspec.structs import replace
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from midashi.errors import MidashiError
+from midashi.page import Page
+from midashi.structure import Span
+from midashi.systems import load_system
+from midashi.systems.repeats.method import RepeatFinder
+from midashi.systems.repeats.parameters import RepeatParameters
+from midashi_workbench.evaluation import inspection
+from midashi_workbench.server import access, snapshots
+from midashi_workbench.server.context import viewer_of
+
+_REPORTS = {
+    "lines": inspection.lines_report,
+    "repeats": inspection.repeats_report,
+    "headings": inspection.headings_report,
+}
+_one_search_at_a_time = Lock()
+
+
+def report(request: Request) -> Response:
+    """The query holds the method's settings and, for an alignment, the lines of `a` and `b`."""
+    access.require_curator(viewer_of(request))
+    dataset, page_id = snapshots.requested_page(request)
+    access.require_answers(viewer_of(request), dataset, page_id)
+    page, step = dataset.page(page_id), request.path_params["step"]
+    settings = dict(request.query_params)
+    blocks = settings.pop("a", ""), settings.pop("b", "")
+    system = load_system("distance" if step == "distance" else "repeats")
+    parameters = system.with_settings(settings).parameters
+    if step == "distance":
+        return snapshots.json_response(inspection.distance_report(page, parameters))
+    with _one_search_at_a_time:
+        finder, threshold = _finder(page, replace(parameters, threshold=0.0)), parameters.threshold
+        if step in _REPORTS:
+            return snapshots.json_response(_REPORTS[step](page, finder, threshold))
+        return snapshots.json_response(
+            inspection.alignment_report(finder, threshold, *map(_lines, blocks))
+        )
+
+
+@lru_cache(maxsize=4)
+def _finder(page: Page, parameters: RepeatParameters) -> RepeatFinder:
+    return RepeatFinder(page.lines, parameters)
+
+
+def _lines(text: str) -> Span:
+    try:
+        return msgspec.json.decode(f"[{text}]", type=Span)
+    except msgspec.DecodeError:
+        raise MidashiError("Give each block's first and last line as whole numbers.") from None
+
+
+ROUTES = [Route("/api/inspect/{dataset}/{page}/{step}", report)]

@@ -1,0 +1,12 @@
+"""Every route beside Streamlit's own."""
+
+from starlette.routing import BaseRoute
+
+from midashi_workbench.server import adjudication, annotating, inspection, snapshots
+
+ROUTES: list[BaseRoute] = [
+    *snapshots.ROUTES,
+    *annotating.ROUTES,
+    *inspection.ROUTES,
+    *adjudication.ROUTES,
+]

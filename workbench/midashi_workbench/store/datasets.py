@@ -1,0 +1,299 @@
+"""Datasets: frozen pages and the manifest that lists them."""
+
+import shutil
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
+
+from filelock import BaseFileLock
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from midashi.errors import MidashiError
+from midashi.page import Page, read_page
+from midashi_workbench.store.files import (
+    Record,
+    checked_name,
+    read_file,
+    read_record,
+    reporting,
+    write_atomically,
+    write_record,
+)
+from midashi_workbench.store.workspace import Workspace
+
+Split = Literal["closed", "open"]
+SPLITS: tuple[Split, ...] = ("closed", "open")
+CLOSED_SHARE = 0.5
+SNAPSHOT_FILE = "snapshot.html"
+
+
+class PageEntry(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    """Its folder's name, unique in the dataset."""
+    title: str = ""
+    site: str
+    site_guessed: bool = False
+    """Taken from a file's or folder's name, for want of an address."""
+    split: Split
+    text_sha256: str
+    text_length: int
+    snapshot_sha256: str
+    source: str = ""
+    """The name it was imported under."""
+    url: str = ""
+    category: str = ""
+    query: str = ""
+    size: int = 0
+    """Of the original, in bytes."""
+    missing_count: int = 0
+    missing_assets: tuple[str, ...] = ()
+    """The first few. `Dataset.provenance` has them all."""
+
+
+class Provenance(Record, frozen=True, kw_only=True):
+    """How a page's original relates to its snapshot."""
+
+    encoding: str = ""
+    """What the original was decoded as."""
+    portable: bool = False
+    """The original and the assets kept with it give the same page in any folder."""
+    missing_assets: tuple[str, ...] = ()
+    extra: dict[str, Any] = field(default_factory=dict)
+    """Keys of its `gold.json` that mean nothing here, kept for export."""
+
+
+class Manifest(Record, frozen=True):
+    description: str = ""
+    credit: str = ""
+    """Who made the pages and labels, for datasheets and reports."""
+    split_locked: bool = False
+    pages: tuple[PageEntry, ...] = ()
+    removed: tuple[PageEntry, ...] = ()
+    """No longer part of the dataset. Their files and marks stay, so they can be restored."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    workspace: Workspace
+    name: str
+
+    def __post_init__(self) -> None:
+        checked_name(self.name, "a dataset")
+
+    @property
+    def folder(self) -> Path:
+        return self.workspace.datasets / self.name
+
+    @property
+    def manifest(self) -> Manifest:
+        return self._read()[0]
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / "manifest.json").is_file()
+
+    def entries(self, split: Split | None = None) -> list[PageEntry]:
+        return [entry for entry in self.manifest.pages if split in (None, entry.split)]
+
+    def entry(self, page_id: str) -> PageEntry:
+        try:
+            return self._read()[1][page_id]
+        except KeyError:
+            raise MidashiError(f"Dataset {self.name} has no page {page_id}.") from None
+
+    def snapshot_path(self, page_id: str) -> Path:
+        return self._page_folder(page_id) / SNAPSHOT_FILE
+
+    def page(self, page_id: str) -> Page:
+        """The page as engine and annotator both see it. The last few stay in memory."""
+        return _parsed(self.snapshot_path(page_id), self.entry(page_id).snapshot_sha256)
+
+    def is_intact(self, entry: PageEntry) -> bool:
+        """Whether the page's snapshot is still the one that was frozen."""
+        snapshot = read_file(self.snapshot_path(entry.id)) or b""
+        return sha256(snapshot).hexdigest() == entry.snapshot_sha256
+
+    def original(self, page_id: str) -> tuple[bytes, bytes | None]:
+        """The file as it was imported, and a ZIP of the assets beside it if it had any."""
+        folder = self._page_folder(page_id)
+        assets = folder / "assets.zip"
+        with reporting(f"read the original of {page_id}"):
+            original = (folder / "original.html").read_bytes()
+            return original, assets.read_bytes() if assets.exists() else None
+
+    def provenance(self, page_id: str) -> Provenance:
+        path = self._page_folder(page_id) / "provenance.json"
+        return read_record(path, Provenance) or Provenance()
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """A scratch folder on the workspace's disk, from which pages move in by renaming."""
+        with TemporaryDirectory(prefix="import-", dir=self.workspace.hidden) as folder:
+            yield Path(folder)
+
+    def lock_pages(self) -> BaseFileLock:
+        """Hold this from choosing a page's id until the manifest lists it."""
+        return self.workspace.lock(self.folder / "pages")
+
+    def adopt_page(self, page_id: str, staged: Path) -> None:
+        """Move in a folder made by `write_page_files`, in place of any that had the id."""
+        folder = self._page_folder(page_id)
+        self.workspace.prepare()
+        with reporting(f"write {folder}"):
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            if folder.exists():
+                shutil.rmtree(folder)
+            shutil.move(staged, folder)
+
+    def copy_page(self, page_id: str, target: "Dataset", copy_id: str) -> None:
+        """Copy a page's files and everyone's marks. Listing the copy is left to the caller."""
+        marks = self.workspace.annotations / self.name / page_id
+        with reporting(f"copy page {page_id}"):
+            copy = target._page_folder(copy_id)
+            shutil.copytree(self._page_folder(page_id), copy, dirs_exist_ok=True)
+            if marks.exists():
+                copy = target.workspace.annotations / target.name / copy_id
+                shutil.copytree(marks, copy, dirs_exist_ok=True)
+
+    def set_aside(self, page_id: str, copy_id: str) -> None:
+        """Make a page as it is now a removed page, which takes all its marks along."""
+        self.copy_page(page_id, self, copy_id)
+        copy = replace(self.entry(page_id), id=copy_id)
+        self.update(lambda manifest: replace(manifest, removed=(*manifest.removed, copy)))
+        if (marks := self.workspace.annotations / self.name / page_id).exists():
+            with reporting(f"move the marks of {page_id}"):
+                shutil.rmtree(marks)
+
+    def marked_page_ids(self) -> set[str]:
+        """The ids under which marks are stored, whether or not the manifest lists them."""
+        return {path.name for path in (self.workspace.annotations / self.name).glob("*")}
+
+    def add_entries(self, entries: Sequence[PageEntry]) -> None:
+        """List pages in the manifest, replacing those of the same id."""
+
+        def with_entries(manifest: Manifest) -> Manifest:
+            by_id = {entry.id: entry for entry in (*manifest.pages, *entries)}
+            removed = tuple(entry for entry in manifest.removed if entry.id not in by_id)
+            return replace(manifest, pages=tuple(by_id.values()), removed=removed)
+
+        self.update(with_entries)
+
+    def remove_pages(self, page_ids: Collection[str]) -> None:
+        leaving = {self.entry(page_id).id for page_id in page_ids}
+
+        def without(manifest: Manifest) -> Manifest:
+            pages = tuple(entry for entry in manifest.pages if entry.id not in leaving)
+            removed = (entry for entry in manifest.pages if entry.id in leaving)
+            return replace(manifest, pages=pages, removed=(*manifest.removed, *removed))
+
+        self.update(without)
+
+    def restore_pages(self, page_ids: Collection[str]) -> None:
+        removed = {entry.id: entry for entry in self.manifest.removed}
+        if unknown := [page_id for page_id in page_ids if page_id not in removed]:
+            raise MidashiError(f"Dataset {self.name} has no removed page {unknown[0]}.")
+        splits = self.splits()
+        entries = (removed[page_id] for page_id in page_ids)
+        self.add_entries([replace(e, split=splits.get(e.site, e.split)) for e in entries])
+
+    def splits(self) -> dict[str, Split]:
+        """Each site's split."""
+        return {entry.site: entry.split for entry in self.manifest.pages}
+
+    def set_splits(self, split_by_site: Mapping[str, Split]) -> None:
+        def with_splits(manifest: Manifest) -> Manifest:
+            if manifest.split_locked:
+                raise MidashiError(f"The split of {self.name} is locked.")
+            if unknown := split_by_site.keys() - {entry.site for entry in manifest.pages}:
+                raise MidashiError(f"Dataset {self.name} has no site {min(unknown)}.")
+            pages = (
+                replace(entry, split=split_by_site.get(entry.site, entry.split))
+                for entry in manifest.pages
+            )
+            return replace(manifest, pages=tuple(pages))
+
+        self.update(with_splits)
+
+    def lock_split(self, *, locked: bool) -> None:
+        self.update(lambda manifest: replace(manifest, split_locked=locked))
+
+    def describe(self, description: str | None = None, credit: str | None = None) -> None:
+        texts = {"description": description, "credit": credit}
+        given = {name: text for name, text in texts.items() if text is not None}
+        self.update(lambda manifest: replace(manifest, **given))
+
+    def update(self, change: Callable[[Manifest], Manifest]) -> None:
+        """Change the manifest, making the dataset if it is new."""
+        path = self.folder / "manifest.json"
+        self.workspace.prepare()
+        with self.workspace.lock(path):
+            write_record(path, change(read_record(path, Manifest) or Manifest()))
+
+    def _page_folder(self, page_id: str) -> Path:
+        return self.folder / "pages" / checked_name(page_id, "a page")
+
+    def _read(self) -> tuple[Manifest, dict[str, PageEntry]]:
+        path = self.folder / "manifest.json"
+        try:
+            stat = path.stat()
+        except FileNotFoundError:
+            names = ", ".join(dataset_names(self.workspace)) or "none"
+            raise MidashiError(
+                f"There is no dataset {self.name} in {self.workspace.root}. It has: {names}."
+            ) from None
+        return _manifest_reader(path)((stat.st_ino, stat.st_mtime_ns, stat.st_size))
+
+
+def unused_dataset(workspace: Workspace, name: str) -> Dataset:
+    """One under whose name there are neither pages nor marks."""
+    dataset = Dataset(workspace, name)
+    if dataset.folder.exists() or (workspace.annotations / name).exists():
+        raise MidashiError(f"There is already a dataset named {name}. Choose another name.")
+    return dataset
+
+
+def write_page_files(
+    folder: Path,
+    snapshot: bytes,
+    original: bytes,
+    assets: bytes | None = None,
+    provenance: Provenance | None = None,
+) -> None:
+    write_atomically(folder / "original.html", original)
+    if assets:
+        write_atomically(folder / "assets.zip", assets)
+    if provenance:
+        write_record(folder / "provenance.json", provenance)
+    write_atomically(folder / SNAPSHOT_FILE, snapshot)
+
+
+def dataset_names(workspace: Workspace) -> list[str]:
+    return sorted(path.parent.name for path in workspace.datasets.glob("*/manifest.json"))
+
+
+def default_split(site: str) -> Split:
+    """By the site's name alone, so that its pages stay together whenever they are imported."""
+    return "closed" if sha256(site.encode()).digest()[0] < 256 * CLOSED_SHARE else "open"
+
+
+@lru_cache(maxsize=8)
+def _manifest_reader(path: Path) -> Callable[[object], tuple[Manifest, dict[str, PageEntry]]]:
+    """Keeps only a manifest's latest version: an import writes many."""
+
+    @lru_cache(maxsize=1)
+    def indexed(file_version: object) -> tuple[Manifest, dict[str, PageEntry]]:
+        manifest = read_record(path, Manifest) or Manifest()
+        return manifest, {entry.id: entry for entry in manifest.pages}
+
+    return indexed
+
+
+@lru_cache(maxsize=32)
+def _parsed(path: Path, snapshot_sha256: str) -> Page:
+    return read_page(path)

@@ -1,0 +1,64 @@
+"""Settle the disputes of a page on the page itself."""
+
+import streamlit as st
+
+from midashi.structure import LAYERS
+from midashi_workbench.server import access
+from midashi_workbench.store.annotations import GOLD
+from midashi_workbench.store.gold_status import LayerWork, standings
+from midashi_workbench.views.parts.canvas import mount_canvas
+from midashi_workbench.views.parts.common import (
+    choose,
+    choose_dataset,
+    choose_layer,
+    current_viewer,
+    link,
+    plain,
+)
+from midashi_workbench.views.parts.merging import merge_button, show_omissions
+
+
+def show() -> None:
+    columns = st.columns([2, 2, 5, 2.4], vertical_alignment="bottom")
+    with columns[0]:
+        dataset = choose_dataset()
+    blind = access.blind_pages(current_viewer(), dataset)
+    by_page, problems = standings(dataset, without=blind)
+    show_omissions(problems, blind)
+    shared = [s for found in by_page.values() for s in found if s.answers and len(s.people) > 1]
+    if not shared:
+        st.info("There is nothing to adjudicate until two people have marked the same page.")
+        return
+
+    with columns[1]:
+        layers = [layer for layer in LAYERS if any(s.layer == layer for s in shared)]
+        layer = choose_layer(layers)
+    pages = {s.page_id: s for s in sorted(shared, key=_can_wait) if s.layer == layer}
+    with columns[2]:
+        page_id = choose("Page", list(pages), "page", lambda id: f"{id} · {pages[id].gold_state}")
+    with columns[3], st.container(horizontal_alignment="right"):
+        merge_button(dataset, blind)
+
+    place = {"dataset": dataset.name, "page": page_id, "layer": layer}
+    if pages[page_id].is_out_of_date:
+        st.warning(plain(_what_changed(pages[page_id])))
+    edit = link("annotate", **place, author=GOLD)
+    if mount_canvas("adjudicate", {**place, "edit": edit}) == "next":
+        order = list(pages)
+        following = order[order.index(page_id) + 1 :] + order[: order.index(page_id)]
+        if due := [id for id in following if not _can_wait(pages[id])]:
+            st.query_params["page"] = due[0]
+            st.rerun()
+        st.toast(f"No other page has {layer} to adjudicate.")
+
+
+def _can_wait(standing: LayerWork) -> bool:
+    """Its gold is current, or its annotators are still at work."""
+    return standing.gold_state != "to merge" and not standing.is_out_of_date
+
+
+def _what_changed(standing: LayerWork) -> str:
+    used = standing.gold.merges[standing.layer].revisions
+    now = {name: standing.people[name].revision for name in standing.answers}
+    changed = sorted(name for name in {*used, *now} if used.get(name) != now.get(name))
+    return f"The gold is out of date. Changed since it was made: the marks of {', '.join(changed)}."

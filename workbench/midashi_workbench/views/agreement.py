@@ -1,0 +1,42 @@
+"""How far annotators agree, and which pages to look at first."""
+
+import streamlit as st
+
+from midashi_workbench.server import access
+from midashi_workbench.teamwork.agreement import measure_dataset
+from midashi_workbench.views.parts.common import choose_dataset, choose_layer, current_viewer, link
+from midashi_workbench.views.parts.merging import merge_button, show_omissions
+from midashi_workbench.views.parts.tables import download_tables, show_table
+
+
+def show() -> None:
+    columns = st.columns([2, 2, 7], vertical_alignment="bottom")
+    with columns[0]:
+        dataset = choose_dataset()
+    blind = access.blind_pages(current_viewer(), dataset)
+    with st.spinner("Comparing marks…"):
+        report = measure_dataset(dataset, without=blind)
+    show_omissions(report.problems, blind)
+    if not report.by_layer:
+        st.info(
+            "No page has been finished by two people yet. Assign each page to two or more under "
+            f"[People and tasks]({link('team', dataset=dataset.name)})."
+        )
+        return
+
+    with columns[1]:
+        layer = choose_layer(list(report.by_layer))
+    with columns[2], st.container(horizontal=True, horizontal_alignment="right"):
+        merge_button(dataset, blind)
+        download_tables(report.tables(), f"{dataset.name}-agreement", "agreement")
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show_table(report.layers())
+    with right:
+        show_table(report.pairs([layer]))
+    links = {
+        (row, "Page"): link("adjudicate", dataset=dataset.name, page=page_id, layer=layer)
+        for row, page_id in enumerate(page.standing.page_id for page in report.by_layer[layer])
+    }
+    show_table(report.pages(layer), links)

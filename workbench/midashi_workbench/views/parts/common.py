@@ -1,0 +1,125 @@
+"""What most screens need: the viewer, choices kept in the URL, and users' text kept as text."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from midashi.errors import MidashiError
+from midashi.scoring import MATCHINGS, Matching
+from midashi.scoring.metrics import AVERAGES, Average
+from midashi.structure import Layer
+from midashi_workbench.server import access
+from midashi_workbench.server.context import INVITATION_HEADER, Viewer, served
+from midashi_workbench.store.datasets import Dataset, PageEntry
+
+Option = TypeVar("Option", bound=str)
+
+SET_LABELS = {"both": "Closed and open", "closed": "Closed", "open": "Open"}
+_AVERAGE_LABELS = {"micro": "Micro: over summed counts", "macro": "Macro: over pages"}
+
+
+class NothingToShowError(Exception):
+    """Ends a screen, with a hint on how to get something to show on it."""
+
+
+def current_viewer() -> Viewer:
+    """Ends the run if the invitation has been revoked."""
+    viewer = served().viewer(st.context.headers.get(INVITATION_HEADER, ""))
+    if viewer is None:
+        st.error("Your invitation has ended. Ask a curator for a new link.")
+        st.stop()
+    return viewer
+
+
+def plain(text: str) -> str:
+    """Escape text for the labels and messages that Streamlit reads as Markdown."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+
+
+@contextmanager
+def errors_in_place() -> Iterator[None]:
+    """Ends the block at an error of the user's, and shows it there."""
+    try:
+        yield
+    except MidashiError as error:
+        st.error(plain(str(error)))
+
+
+def link(screen: str, **query: str | int) -> str:
+    return f"/{screen}?{urlencode(query)}"
+
+
+def recalled(key: str) -> str:
+    """A choice as the URL has it, else as it was last made on any screen."""
+    return st.query_params.get(key) or st.session_state.get(f"last {key}") or ""
+
+
+def remember(key: str, value: str) -> None:
+    st.session_state[f"last {key}"] = value
+    if st.query_params.get(key) != value:
+        st.query_params[key] = value
+
+
+def choose(
+    label: str,
+    options: Sequence[Option],
+    key: str,
+    shown: Callable[[Option], str] = str,
+    explanation: str | None = None,
+) -> Option:
+    """A select box whose choice stands in the URL as `key` and follows the user between screens."""
+    wanted, widget = recalled(key), f"choose {key}"
+    st.session_state[widget] = wanted if wanted in options else options[0]
+
+    def keep() -> None:
+        st.query_params[key] = st.session_state[widget]
+
+    chosen: Option = st.selectbox(
+        label, options, format_func=shown, key=widget, help=explanation, on_change=keep
+    )
+    remember(key, chosen)
+    return chosen
+
+
+def choose_layer(layers: Sequence[Layer]) -> Layer:
+    return choose("Layer", layers, "layer", str.capitalize)
+
+
+def choose_matching() -> Matching:
+    explanation = (
+        "Exact, as in the paper, asks for the same text as the gold's. Lenient accepts a near "
+        "overlap, which suits gold made with other tools."
+    )
+    return choose("Matching", MATCHINGS, "matching", str.capitalize, explanation)
+
+
+def choose_average() -> Average:
+    return choose("Average", AVERAGES, "average", _AVERAGE_LABELS.__getitem__)
+
+
+def choose_dataset() -> Dataset:
+    """Ends the screen with a hint if the workspace has no dataset for the viewer."""
+    workspace, viewer = served().workspace, current_viewer()
+    names = access.visible_datasets(viewer, workspace)
+    if not names:
+        if viewer.role == "curator":
+            raise NothingToShowError("There are no pages yet. Import some on the Datasets screen.")
+        raise NothingToShowError("No pages are assigned to you yet. Ask a curator for some.")
+    return Dataset(workspace, choose("Dataset", names, "dataset"))
+
+
+def choose_page(entries: Sequence[PageEntry], *, annotating: bool = False) -> str:
+    """A page of the chosen dataset. Only `annotating` lets a viewer open one of a blind task."""
+    if not entries:
+        raise NothingToShowError("This dataset has no pages. Import some on the Datasets screen.")
+    titles = {entry.id: f"{entry.id} · {entry.title[:60]}".rstrip(" ·") for entry in entries}
+    page_id = choose("Page", list(titles), "page", titles.__getitem__)
+    require = access.require_page if annotating else access.require_answers
+    require(
+        current_viewer(), Dataset(served().workspace, st.session_state["last dataset"]), page_id
+    )
+    return page_id

@@ -1,0 +1,116 @@
+"""Tables and charts on screen, and their downloads."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qs
+
+import streamlit as st
+from rich.cells import cell_len, set_cell_size
+
+from midashi.reporting.export import TABLE_CSS, TABLE_FORMATS, export_tables, html_table
+from midashi.reporting.table import Table
+
+if TYPE_CHECKING:
+    import altair as alt
+
+Download = tuple[str, str, Callable[[], bytes]]
+"""A file's suffix and media type, and what makes it once it is asked for."""
+
+
+MAX_ROWS = 2000
+
+_FOLLOW_LINKS = """
+export default function ({ data, parentElement, setTriggerValue }) {
+  const root = parentElement.querySelector("section");
+  if (root.shown !== data) root.innerHTML = root.shown = data;
+  root.onclick = (event) => {
+    const link = event.target.closest("a");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    setTriggerValue("followed", link.search);
+  };
+}
+"""
+
+
+def show_table(table: Table, links: Mapping[tuple[int, str], str] | None = None) -> None:
+    """`links` has addresses by row number and column name."""
+    st.html(f"<div><style>{TABLE_CSS}</style>{html_table(_shortened(table), links)}</div>")
+
+
+def show_clickable_table(table: Table, links: Mapping[tuple[int, str], str], key: str) -> None:
+    """For links to the same screen. A click sets the URL's query without loading the app anew."""
+
+    def follow() -> None:
+        query = st.session_state[key].followed or ""
+        for name, values in parse_qs(query.removeprefix("?")).items():
+            if st.query_params.get_all(name) != values:  # One bound to a widget cannot be set.
+                st.query_params[name] = values
+
+    component = st.components.v2.component(
+        "midashi_table", html="<section></section>", css=TABLE_CSS, js=_FOLLOW_LINKS
+    )
+    component(key=key, data=html_table(_shortened(table), links), on_followed_change=follow)
+
+
+def _shortened(table: Table) -> Table:
+    if len(table.rows) <= MAX_ROWS:
+        return table
+    note = f"The other {len(table.rows) - MAX_ROWS:,} are not shown."
+    return replace(table, rows=table.rows[:MAX_ROWS], notes=[note, *table.notes])
+
+
+def clipped(text: str, width: int, *, keep_end: bool = False) -> str:
+    """`width` is in Latin letters, of which a Japanese character takes two."""
+    if cell_len(text) <= width:
+        return text
+    if keep_end:
+        return clipped(text[::-1], width)[::-1]
+    return set_cell_size(text, width - 1).rstrip() + "…"
+
+
+def download_tables(
+    tables: Sequence[Table], file_stem: str, key: str, more: Mapping[str, Download] | None = None
+) -> None:
+    """A menu of all table formats and, by label, any `more` files."""
+    files: dict[str, Download] = {
+        kind.label: (kind.suffix, kind.media_type, partial(export_tables, tables, name))
+        for name, kind in TABLE_FORMATS.items()
+    }
+    with st.popover("Download", icon=":material/download:", key=key), st.container(gap=None):
+        for label, (suffix, media_type, make) in {**files, **(more or {})}.items():
+            st.download_button(
+                label,
+                make,
+                f"{file_stem}.{suffix}",
+                media_type,
+                key=f"{key} {label}",
+                on_click="ignore",
+                type="tertiary",
+            )
+
+
+def svg_download(chart: "alt.TopLevelMixin") -> Download:
+    from midashi.reporting.charts import chart_svg
+
+    return "svg", "image/svg+xml", partial(chart_svg, chart)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], object]]:
+    """Gives a function of (done, total). The bar appears only if the work takes a while."""
+    place = st.empty()
+    next_update = time.monotonic() + 0.5
+
+    def update(done: int, total: int) -> None:
+        nonlocal next_update
+        if time.monotonic() > next_update:
+            place.progress(done / total, f"{label}: {done:,} of {total:,} pages")
+            next_update = time.monotonic() + 0.2
+
+    yield update
+    place.empty()

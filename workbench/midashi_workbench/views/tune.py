@@ -1,0 +1,180 @@
+"""Tune: choose a grid, watch it run, look into a cell, and save it as a system."""
+
+import msgspec
+import streamlit as st
+
+from midashi.errors import MidashiError
+from midashi.systems import System
+from midashi.systems.grid_search import shown
+from midashi.wording import counted
+from midashi_workbench.evaluation.tuning.charts import curve, main_chart
+from midashi_workbench.evaluation.tuning.report import pages_table, tuning_tables
+from midashi_workbench.evaluation.tuning.search import PRESETS, Search, Tuning, objectives
+from midashi_workbench.server import access
+from midashi_workbench.server.jobs import Job, find_job, start_job
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.systems import base_name, find_system, system_names
+from midashi_workbench.views.parts.common import (
+    choose,
+    choose_average,
+    choose_dataset,
+    choose_matching,
+    current_viewer,
+    errors_in_place,
+    link,
+    plain,
+    recalled,
+    remember,
+)
+from midashi_workbench.views.parts.tables import download_tables, show_table, svg_download
+
+FOLDS = {"open": "The open set", "5": "5 folds by site", "10": "10 folds by site"}
+QUICK_SECONDS = 1.0
+
+
+def show() -> None:
+    controls, results = st.columns([1, 3.6], gap="medium")
+    with controls:
+        search = _ask()
+    with results, errors_in_place():
+        job = find_job(search)
+        running = job is not None and job.is_alive()
+        stopped = job is not None and not running and job.cancelled.is_set() and not job.result
+        label = "Resume" if stopped else "Search"
+        if controls.button(label, type="primary", width="stretch", disabled=running):
+            start_job(search, current_viewer().name).join(QUICK_SECONDS)
+            st.rerun()
+        if job is None:
+            st.info(_plan(search))
+        elif running:
+            _watch(job)
+        elif job.error:
+            st.error(plain(job.error))
+        elif job.result is None:
+            st.info(f"Stopped after {job.done} of {job.pages} pages. Resume goes on from there.")
+        elif job.version != search.version():
+            st.info("The gold, pages or split changed after this search. Search again.")
+        else:
+            _show_result(job.result)
+
+
+def _plan(search: Search) -> str:
+    settings = f"{counted(len(search.grid.cells), 'setting')} of {plain(search.system)}"
+    if search.folds:
+        return f"Search tries {settings} on all pages, and cross-validates the best by site."
+    return f"Search tries {settings} on the closed set, then tests the best on the open set."
+
+
+def _ask() -> Search:
+    dataset = choose_dataset()
+    system = _choose_system(dataset)
+    ranges = _ask_ranges(system, PRESETS.get(base_name(dataset.workspace, system.name), {}))
+    labels = {figure.name: figure.label for figure in objectives(system)}
+    objective = choose("Objective", list(labels), "objective", labels.__getitem__)
+    with st.expander("Scoring"):
+        matching = choose_matching()
+        average = choose_average()
+        test = choose("Test the winner on", list(FOLDS), "test", FOLDS.__getitem__)
+    folds = None if test == "open" else int(test)
+    return Search(dataset, system.name, ranges, objective, matching, average, folds)
+
+
+def _choose_system(dataset: Dataset) -> System:
+    systems = {}
+    for name in sorted(system_names(dataset.workspace), key=lambda name: name != "distance"):
+        try:
+            systems[name] = find_system(dataset.workspace, name)
+        except MidashiError as error:
+            st.warning(plain(str(error)))
+    return systems[choose("System", [n for n, s in systems.items() if s.settings], "tuned")]
+
+
+def _ask_ranges(system: System, preset: dict[str, str]) -> dict[str, str]:
+    """The grid stands in the URL as `grid=n1=0:16;n2=0:11`."""
+    pairs = (pair.partition("=") for pair in recalled("grid").split(";"))
+    given = {name: text for name, _, text in pairs if name in system.settings}
+    if st.session_state.setdefault("grid of", system.name) != system.name:
+        st.session_state["grid of"], given = system.name, {}
+    given = given or preset
+    names = st.multiselect(
+        "Parameters", list(system.settings), list(given), key=f"parameters {system.name}"
+    )
+    about = msgspec.json.schema(type(system.parameters))["$defs"].popitem()[1]["properties"]
+    ranges = {}
+    for name in names:
+        value = system.settings[name]
+        usual = "true, false" if isinstance(value, bool) else shown(value)
+        ranges[name] = st.text_input(
+            plain(name),
+            given.get(name, usual),
+            key=f"range {system.name} {name}",
+            help=plain(about[name].get("description", ""))
+            + f"\n\nNow {plain(shown(value))}. Write `FIRST:LAST`, `FIRST:LAST:STEP` or `A, B, C`.",
+        )
+    remember("grid", ";".join(f"{name}={text}" for name, text in ranges.items()))
+    return ranges
+
+
+@st.fragment(run_every=0.5)
+def _watch(job: Job) -> None:
+    if not job.is_alive():
+        st.rerun()
+    searching = job.done < job.pages or not job.pages
+    text = f"{job.done} of {job.pages} pages" if searching else "Testing the winner"
+    st.progress(job.done / (job.pages or 1), text)
+    st.button("Cancel", on_click=job.cancelled.set, disabled=job.cancelled.is_set())
+
+
+def _show_result(tuning: Tuning) -> None:
+    search = tuning.search
+    if blind := access.blind_pages(current_viewer(), search.dataset):
+        st.caption(f"The list leaves out {counted(len(blind), 'page')} of your blind task.")
+    cell = _chosen_cell(tuning)
+    tables = tuning_tables(tuning)
+    chart_column, cell_column = st.columns([2.1, 1], gap="medium")
+    with chart_column:
+        st.markdown(f"**{plain(tables[1].title)}** · click a cell to see its pages")
+        chart = main_chart(tuning, cell)
+        key = f"chart {search.key}"
+
+        def pick() -> None:
+            for point in st.session_state[key]["selection"]["picked"]:
+                st.query_params["cell"] = search.cell_name(int(point["cell"]))
+
+        st.altair_chart(chart, width="stretch", on_select=pick, key=key)
+        show_table(tables[0])
+        if len(search.grid.searched) > 1:
+            with st.expander("Curves: the best at each value"):
+                for parameter in search.grid.searched:
+                    st.altair_chart(curve(tuning, parameter, cell), width="stretch", height=220)
+    with cell_column:
+        pages = pages_table(tuning, cell, leave_out=blind)
+        _offer_saving(tuning, cell)
+        more = {"Chart (SVG)": svg_download(chart)}
+        download_tables([*tables, pages], f"{search.dataset.name}-tuning", "download", more)
+        where = {"dataset": search.dataset.name, "system": search.cell_name(cell)}
+        where |= {"against": "gold", "layer": search.metric.layer, "matching": search.matching}
+        links = {
+            (index, "Page"): link("diff", page=str(row[0]), **where)
+            for index, row in enumerate(pages.rows)
+        }
+        with st.container(height=440, border=False):
+            show_table(pages, links)
+
+
+def _chosen_cell(tuning: Tuning) -> int:
+    search, wanted = tuning.search, st.query_params.get("cell")
+    cells = range(len(search.grid.cells) if wanted else 0)
+    return next((cell for cell in cells if search.cell_name(cell) == wanted), tuning.surface.best)
+
+
+def _offer_saving(tuning: Tuning, cell: int) -> None:
+    best = " · the best" * (cell == tuning.surface.best)
+    st.markdown(f"**{plain(tuning.search.cell_name(cell))}**{best}")
+    with st.form("save", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Save as a system", placeholder="A name").strip()
+        submitted = st.form_submit_button("Save")
+    if submitted:
+        with errors_in_place():
+            tuning.save(name, cell)
+            st.success(f"Saved {plain(name)}. Evaluate and Diff now offer it.")
