@@ -1,4 +1,4 @@
-"""What people and systems say about a page: headings with scopes, repeats and segments."""
+"""What people and systems say about a page: headings, repeats, segments and main content."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -8,8 +8,8 @@ from msgspec import Struct
 Span = tuple[int, int]
 """Half-open range of code points in the page text."""
 
-Layer = Literal["headings", "repeats", "segments"]
-LAYERS: tuple[Layer, ...] = ("headings", "repeats", "segments")
+Layer = Literal["headings", "repeats", "segments", "content"]
+LAYERS: tuple[Layer, ...] = ("headings", "repeats", "segments", "content")
 
 Kind = Literal["title", "item"]
 Origin = Literal["drawn", "proposed", "suggested"]
@@ -50,7 +50,14 @@ class Segment(Mark, frozen=True):
     text: str = ""
 
 
-AnyMark = Heading | Repeat | Segment
+class Content(Mark, frozen=True):
+    """A stretch of the main content: what the page exists to show."""
+
+    span: Span
+    text: str = ""
+
+
+AnyMark = Heading | Repeat | Segment | Content
 
 
 class Structure(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -62,6 +69,10 @@ class Structure(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Main list first."""
     segments: tuple[Segment, ...] | None = None
     """A tree by containment, parents before their children. The leaves are scored."""
+    content: tuple[Content, ...] | None = None
+    """In page order. They do not overlap."""
+    content_text: str | None = None
+    """Gold that gives the main content as plain text, as public benchmarks do, and not as spans."""
 
     scored: tuple[Span, ...] | None = None
     """Partial gold: only these ranges were labelled."""
@@ -76,7 +87,11 @@ class Structure(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def layers(self) -> tuple[Layer, ...]:
         """Those that are labelled."""
-        return tuple(layer for layer in LAYERS if getattr(self, layer) is not None)
+        return tuple(layer for layer in LAYERS if self.has(layer))
+
+    def has(self, layer: Layer) -> bool:
+        as_text = layer == "content" and self.content_text is not None
+        return as_text or getattr(self, layer) is not None
 
     @property
     def leaf_segments(self) -> tuple[Segment, ...]:

@@ -141,6 +141,7 @@ class _Line(Struct):
     headings: Raw = Raw(b"null")
     repeats: Raw = Raw(b"null")
     segments: Raw = Raw(b"null")
+    content: Raw = Raw(b"null")
 
     @property
     def names(self) -> set[str]:

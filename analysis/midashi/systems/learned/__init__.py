@@ -27,7 +27,7 @@ def fit(examples: Iterable[Example]) -> bytes:
 LEARNED = System(
     "learned",
     analyse,
-    LAYERS,
+    LAYERS[:3],
     summary="All layers at once, by models trained on labelled pages",
     fit=fit,
     trained_on=shipped_model().trained_on,

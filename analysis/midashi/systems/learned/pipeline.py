@@ -76,7 +76,7 @@ def fit(
         adopt(
             headings.fit([(page.headings, gold, w) for page, gold, w in chosen], base), len(chosen)
         )
-    for layer, fit_layer in zip(LAYERS[1:], (repeats.fit, segments.fit), strict=True):
+    for layer, fit_layer in zip(LAYERS[1:3], (repeats.fit, segments.fit), strict=True):
         samples = [
             Sample(getattr(page, layer), gold, title_chances(page.headings.features, forests), w)
             for page, gold, w in labelled(layer)
