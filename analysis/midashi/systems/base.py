@@ -1,6 +1,6 @@
 """What every analysis system is: a function from a page and typed parameters to a structure."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -36,9 +36,15 @@ class System:
     """The model from `fit`; None for the shipped one."""
     trained_on: frozenset[str] = frozenset()
     """The first 16 digits of the text hash of each page it was trained or tuned on."""
+    takes_layers: bool = False
+    """Whether `run` takes `layers=`, and then skips the work that only other layers need."""
 
-    def __call__(self, page: Page) -> Structure:
-        return self.run(page, self.parameters)
+    def __call__(self, page: Page, layers: Collection[Layer] | None = None) -> Structure:
+        """Name the `layers` that you need, to save time. The answer may still hold others."""
+        if layers is None or not self.takes_layers:
+            return self.run(page, self.parameters)
+        wanted = tuple(layer for layer in self.layers if layer in layers)
+        return self.run(page, self.parameters, layers=wanted)
 
     @property
     def settings(self) -> dict[str, Setting]:

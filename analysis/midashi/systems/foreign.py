@@ -12,7 +12,8 @@ from msgspec import Raw, Struct
 
 from midashi.errors import MidashiError
 from midashi.page import Page
-from midashi.structure import LAYERS, Heading, Kind, Repeat, Segment, Span, Structure, outer_first
+from midashi.page.marks import in_page_order
+from midashi.structure import LAYERS, Content, Heading, Kind, Repeat, Segment, Span, Structure
 
 Place = Span | str
 """A span, or an XPath."""
@@ -42,6 +43,7 @@ class _Answer(Struct):
     headings: list[_Heading] | None = None
     repeats: list[_Repeat] | None = None
     segments: list[_Segment] | None = None
+    content: list[_Segment] | None = None
 
 
 def checked_structure(page: Page, answer: object) -> Structure:
@@ -50,7 +52,7 @@ def checked_structure(page: Page, answer: object) -> Structure:
         given = msgspec.convert(msgspec.to_builtins(answer, enc_hook=_plain_number), _Answer)
     except (msgspec.ValidationError, TypeError) as error:
         raise MidashiError(f"The answer is no Structure or prediction: {error}.") from None
-    return _Reader(page, has_offsets=True).structure(given)
+    return _Locator(page, has_offsets=True).structure(given)
 
 
 def predicted_structure(line: bytes, page: Page) -> Structure:
@@ -59,7 +61,7 @@ def predicted_structure(line: bytes, page: Page) -> Structure:
         given = msgspec.json.decode(line, type=_Answer, strict=False)
     except msgspec.ValidationError as error:
         raise MidashiError(f"The prediction is malformed: {error}.") from None
-    return _Reader(page, has_offsets=bool(given.text_sha256)).structure(given)
+    return _Locator(page, has_offsets=bool(given.text_sha256)).structure(given)
 
 
 def _plain_number(value: object) -> object:
@@ -69,7 +71,7 @@ def _plain_number(value: object) -> object:
     return value.tolist()
 
 
-class _Reader:
+class _Locator:
     def __init__(self, page: Page, has_offsets: bool) -> None:
         self.page = page
         self.has_offsets = has_offsets
@@ -77,16 +79,17 @@ class _Reader:
     def structure(self, given: _Answer) -> Structure:
         if given.text_sha256 and given.text_sha256.lower() != self.page.text_sha256:
             raise MidashiError("The prediction was made on a different page text.")
-        headings = sorted(map(self._heading, given.headings or ()), key=lambda mark: mark.span)
+        headings = map(self._heading, given.headings or ())
         repeats = [repeat for repeat in map(self._repeat, given.repeats or ()) if repeat.blocks]
-        segments = sorted(
-            map(self._segment, given.segments or ()), key=lambda mark: outer_first(mark.span)
-        )
-        return Structure(
+        segments = map(self._segment, given.segments or ())
+        content = map(self._content, given.content or ())
+        found = Structure(
             headings=None if given.headings is None else tuple(headings),
             repeats=None if given.repeats is None else tuple(repeats),
             segments=None if given.segments is None else tuple(segments),
+            content=None if given.content is None else tuple(content),
         )
+        return in_page_order(found)
 
     def _heading(self, mark: _Heading) -> Heading:
         span = self._extent(mark.span or mark.xpath)
@@ -96,11 +99,15 @@ class _Reader:
     def _repeat(self, mark: _Repeat) -> Repeat:
         given = mark.blocks
         blocks = self._selected(given) if isinstance(given, str) else map(self._extent, given)
-        return Repeat(tuple(sorted(blocks)), confidence=mark.confidence, reason=mark.reason)
+        return Repeat(tuple(blocks), confidence=mark.confidence, reason=mark.reason)
 
     def _segment(self, mark: _Segment) -> Segment:
         span = self._extent(mark.span or mark.xpath)
         return Segment(span, confidence=mark.confidence, reason=mark.reason)
+
+    def _content(self, mark: _Segment) -> Content:
+        span = self._extent(mark.span or mark.xpath)
+        return Content(span, confidence=mark.confidence, reason=mark.reason)
 
     def _extent(self, place: Place | None) -> Span:
         if place is None:
@@ -165,7 +172,7 @@ class Predictions:
                 self._by_name[page_name].append(line)
             layers |= {layer for layer in LAYERS if bytes(getattr(line, layer)) != b"null"}
         if not layers:
-            raise MidashiError(f"{name} has no prediction with headings, repeats or segments.")
+            raise MidashiError(f"{name} has no prediction with {', '.join(LAYERS)}.")
         self.layers = tuple(layer for layer in LAYERS if layer in layers)
 
     def line_for(self, text_sha256: str, names: Collection[str]) -> bytes:

@@ -92,8 +92,8 @@ class OwnCode:
         path = self._file() or Path(getattr(self._module(), "__file__", None) or "")
         return sha256(path.read_bytes() if path.is_file() else b"").hexdigest()
 
-    def _run(self, page: Page, parameters: Any, **model: bytes) -> Structure:
-        return checked_structure(page, self._call("run", page, parameters, **model))
+    def _run(self, page: Page, parameters: Any, **options: object) -> Structure:
+        return checked_structure(page, self._call("run", page, parameters, **options))
 
     def _call(self, part: str, *arguments: object, **keywords: object) -> Any:
         with redirect_stdout(sys.stderr):  # Its prints must not land in the results.

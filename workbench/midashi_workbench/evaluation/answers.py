@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import msgspec
 
+from midashi.batch import Workers
 from midashi.errors import MidashiError, failure_message
 from midashi.page import Page
+from midashi.progress import Progress, unwatched
 from midashi.structure import LAYERS, Layer, Structure
 from midashi.systems import BUILT_IN, Setting, System
 from midashi.systems.foreign import Predictions, predicted_structure
@@ -31,25 +33,42 @@ from midashi_workbench.store.systems import (
 _WITH_SETTINGS = re.compile(r"([^()]+)\(([^()]*=[^()]*)\)")
 
 
-class Question(NamedTuple):
+class PendingAnswer(NamedTuple):
     """How to get one page's answer, in any process."""
 
-    ask: Callable[[Page], Structure]
+    compute: Callable[[Page], Structure]
     layers: tuple[Layer, ...]
     """Those it is to be scored on."""
     key: str
     """Changes whenever the answer for the same page may."""
 
+    def ask(self, page: Page) -> Structure:
+        return self.compute(page)
+
 
 @dataclass(frozen=True)
-class Contender:
-    """A row of the tables."""
+class AnswerSource:
+    """A system, a predictions file, a person or the gold: a row of the tables."""
 
     name: str
     layers: tuple[Layer, ...]
     signature: str
-    question: Callable[[PageEntry], Question]
+    for_page: Callable[[PageEntry], PendingAnswer]
     has_seen: Callable[[str], bool] = lambda text_sha256: False
+    display_name: str = ""
+
+    @property
+    def label(self) -> str:
+        """What tables and screens call it."""
+        return self.display_name or self.name
+
+    def fetch(
+        self, entries: Sequence[PageEntry], workers: Workers, progress: Progress = unwatched
+    ) -> None:
+        """Get the answers that are stored, for many pages at once. `for_page` gets them singly."""
+
+    def question(self, entry: PageEntry) -> PendingAnswer:
+        return self.for_page(entry)
 
 
 def answer(dataset: Dataset, page_id: str, name: str, layer: Layer | None = None) -> Structure:
@@ -59,10 +78,10 @@ def answer(dataset: Dataset, page_id: str, name: str, layer: Layer | None = None
     """
     if name == GOLD and layer:
         return read_gold(dataset, page_id).by_layer.get(layer, Structure())
-    question = find_contender(dataset, name).question(dataset.entry(page_id))
+    pending = find_source(dataset, name).for_page(dataset.entry(page_id))
     page = dataset.page(page_id)
     try:
-        return question.ask(page)
+        return pending.compute(page)
     except Exception as error:
         raise MidashiError(f"{name} failed on {page_id}. {failure_message(error)}") from error
 
@@ -93,15 +112,15 @@ def split_settings(name: str) -> tuple[str, dict[str, str]]:
     return match[1].strip(), {key.strip(): value.strip() for key, _, value in pairs}
 
 
-def find_contender(dataset: Dataset, name: str) -> Contender:
+def find_source(dataset: Dataset, name: str) -> AnswerSource:
     workspace = dataset.workspace
     if name == GOLD:
-        return Contender(name, LAYERS, name, partial(_ask_gold, dataset))
+        return AnswerSource(name, LAYERS, name, partial(_ask_gold, dataset))
     if name.startswith("@"):
-        return Contender(name, LAYERS, name, partial(_ask_person, dataset, name[1:]))
+        return AnswerSource(name, LAYERS, name, partial(_ask_person, dataset, name[1:]))
     if name not in BUILT_IN and (predictions := find_predictions(workspace, name)):
         signature = f"{name}(file={predictions.sha256[:8]})"
-        return Contender(name, predictions.layers, signature, partial(_ask_file, predictions))
+        return AnswerSource(name, predictions.layers, signature, partial(_ask_file, predictions))
 
     plain_name, settings = split_settings(name)
     system = find_system(workspace, plain_name).with_settings(settings)
@@ -113,29 +132,29 @@ def find_contender(dataset: Dataset, name: str) -> Contender:
     return _running(name, system, f"{THIS_PROCESS} {base}", file=file)
 
 
-def system_contender(system: System) -> Contender:
+def system_source(system: System) -> AnswerSource:
     """For a system made in Python. Nothing identifies its code, so no result is used twice."""
     return _running(system.name, system, secrets.token_hex(8))
 
 
-def _running(name: str, system: System, code: str, **facts: Setting) -> Contender:
+def _running(name: str, system: System, code: str, **facts: Setting) -> AnswerSource:
     if system.model is not None:
         facts["model"] = sha256(system.model).hexdigest()[:16]
     signature = name_with_settings(system.name, system.settings | facts)
     portable = replace(system, trained_on=frozenset(), sweep=None, fit=None)
-    question = Question(portable, system.layers, digest(code, signature))
-    return Contender(name, system.layers, signature, lambda _: question, system.has_seen)
+    pending = PendingAnswer(portable, system.layers, digest(code, signature))
+    return AnswerSource(name, system.layers, signature, lambda _: pending, system.has_seen)
 
 
-def _ask_file(predictions: Predictions, entry: PageEntry) -> Question:
+def _ask_file(predictions: Predictions, entry: PageEntry) -> PendingAnswer:
     try:
         line = predictions.line_for(entry.text_sha256, (entry.id, entry.source, entry.url))
     except MidashiError as error:
-        return Question(partial(_refuse, str(error)), predictions.layers, str(error))
-    return Question(partial(predicted_structure, line), predictions.layers, digest(line))
+        return PendingAnswer(partial(_refuse, str(error)), predictions.layers, str(error))
+    return PendingAnswer(partial(predicted_structure, line), predictions.layers, digest(line))
 
 
-def _ask_person(dataset: Dataset, person: str, entry: PageEntry) -> Question:
+def _ask_person(dataset: Dataset, person: str, entry: PageEntry) -> PendingAnswer:
     record = read_annotation(dataset, entry.id, person)
     finished = {
         layer: record.marks.marks(layer) if record.state(layer) == "done" else None
@@ -144,14 +163,14 @@ def _ask_person(dataset: Dataset, person: str, entry: PageEntry) -> Question:
     return _known(msgspec.structs.replace(record.marks, **finished))
 
 
-def _ask_gold(dataset: Dataset, entry: PageEntry) -> Question:
+def _ask_gold(dataset: Dataset, entry: PageEntry) -> PendingAnswer:
     by_layer = read_gold(dataset, entry.id).by_layer
     layers = {layer: marks.marks(layer) for layer, marks in by_layer.items()}
     return _known(msgspec.structs.replace(next(iter(by_layer.values()), Structure()), **layers))
 
 
-def _known(marks: Structure) -> Question:
-    return Question(partial(_give, marks), marks.layers, digest(marks))
+def _known(marks: Structure) -> PendingAnswer:
+    return PendingAnswer(partial(_give, marks), marks.layers, digest(marks))
 
 
 def _give(marks: Structure, page: Page) -> Structure:
@@ -160,3 +179,8 @@ def _give(marks: Structure, page: Page) -> Structure:
 
 def _refuse(message: str, page: Page) -> Structure:
     raise MidashiError(message)
+
+
+Contender = AnswerSource
+Question = PendingAnswer
+find_contender, system_contender = find_source, system_source

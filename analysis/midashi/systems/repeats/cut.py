@@ -24,7 +24,7 @@ DEEP = 24
 @dataclass(eq=False, slots=True)
 class Stretch:
     labels: str
-    cuts: list["Cut"]
+    cuts: list["Division"]
     """One for each label that may be taken first."""
 
 
@@ -35,7 +35,7 @@ class Candidate(NamedTuple):
     cued: bool
 
 
-class Cut(NamedTuple):
+class Division(NamedTuple):
     label: str
     blocks: list[Candidate]
     parts: list[Stretch]
@@ -66,7 +66,7 @@ class Cutter:
             parts = [self.stretch(start, start + spans[0][0], depth + 1)]
             parts += [self.stretch(start + a + 1, start + b, depth + 1) for a, b in spans]
             most = sum([BLOCK + CUE * block.cued for block in blocks]) if len(blocks) > 1 else 0
-            cuts.append(Cut(label, blocks, parts, most))
+            cuts.append(Division(label, blocks, parts, most))
         self.known[labels + openers] = stretch = Stretch(labels, cuts)
         return stretch
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from midashi.structure import Span
 from midashi.systems.repeats.alignment import Aligner
-from midashi.systems.repeats.cut import BLOCK, CUE, POINT, REPEAT, Cut, Stretch
+from midashi.systems.repeats.cut import BLOCK, CUE, POINT, REPEAT, Division, Stretch
 from midashi.systems.repeats.labels import without_runs
 
 
@@ -31,7 +31,7 @@ class Reading(NamedTuple):
     merit: int
     form: str
     """Its labels, with each repeat collapsed to its unit if counts are ignored."""
-    cut: Cut | None
+    cut: Division | None
     chains: list[Span]
     """The ranges of the cut's candidates that form repeats."""
     low: float
@@ -84,7 +84,7 @@ class RepeatSearch:
         readings[stretch] = reading = Reading(best_merit, form, best_cut, best_chains, low, high)
         return reading
 
-    def _judge(self, cut: Cut, threshold: float) -> tuple[int, list[Span], float, float]:
+    def _judge(self, cut: Division, threshold: float) -> tuple[int, list[Span], float, float]:
         """Chain neighbours that are alike. Also gives the nearest scores that failed and passed."""
         merit, failed, passed = 0, -inf, inf
         chains: list[Span] = []
@@ -111,10 +111,10 @@ class RepeatSearch:
             merit += BLOCK + CUE * blocks[right].cued
         return merit, chains, failed, passed
 
-    def _block_forms(self, cut: Cut) -> list[str]:
+    def _block_forms(self, cut: Division) -> list[str]:
         return [cut.label + self.readings[body].form for body in cut.parts[1:]]
 
-    def _form(self, stretch: Stretch, cut: Cut | None, chains: list[Span]) -> str:
+    def _form(self, stretch: Stretch, cut: Division | None, chains: list[Span]) -> str:
         """§4.3: what stands for a stretch when the block around it is compared."""
         if not self.collapse:
             return stretch.labels
