@@ -2,11 +2,13 @@
 
 from midashi.page.assets import Assets, FolderAssets
 from midashi.page.images import image_size
-from midashi.page.model import IMAGE, Box, Line, Page, Run, Style
-from midashi.page.reading import parse_page, read_page
+from midashi.page.model import IMAGE, SCREEN_HEIGHT, SCREEN_WIDTH, Box, Line, Page, Run, Style
+from midashi.page.reading import parse_page, read_page, require_text
 
 __all__ = [
     "IMAGE",
+    "SCREEN_HEIGHT",
+    "SCREEN_WIDTH",
     "Assets",
     "Box",
     "FolderAssets",
@@ -17,4 +19,5 @@ __all__ = [
     "image_size",
     "parse_page",
     "read_page",
+    "require_text",
 ]

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes, urljoin, urlsplit
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
 from midashi.errors import PageError
 
@@ -37,6 +37,11 @@ def base_url(document: Document, url: str) -> str:
     """What the page's references are joined to: its `<base>`, else its own URL."""
     base = document.select_one("base[href]")
     return (join_url(url, base.attr("href") or "") or url) if base else url
+
+
+def authored_address(element: Element, name: str) -> str:
+    """An element's `href` or `src` as the page wrote it. A snapshot keeps that aside."""
+    return element.attr(f"data-midashi-{name}") or element.attr(name) or ""
 
 
 def is_data_url(url: str) -> bool:

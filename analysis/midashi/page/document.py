@@ -22,6 +22,7 @@ TEXTLESS = frozenset(
 )
 """Elements whose contents are no part of the page text."""
 
+_NOT_PLAIN = TEXTLESS | {"img"}
 _GZIP = b"\x1f\x8b"
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",
@@ -129,19 +130,22 @@ def body_of(document: Document) -> Element:
     return body
 
 
-def page_text(document: Document) -> str:
-    """The text in which spans are counted. It does not depend on styles."""
-    pieces = []
+def text_nodes(document: Document) -> Iterator[tuple[Node, str]]:
+    """Each node in the body, in order, with what it gives to the page text: often nothing."""
     nodes = body_of(document).descendants
     for node in nodes:
         if type(node) is Text:
-            pieces += node.data.split()
-        elif type(node) is Element:
-            if node.tag == "img":
-                pieces.append(IMAGE)
-            elif node.tag in TEXTLESS:
-                skip_contents(node, nodes)
-    return "".join(pieces)
+            yield node, "".join(node.data.split())
+        elif type(node) is Element and (tag := node.tag) in _NOT_PLAIN:
+            yield node, IMAGE if tag == "img" else ""
+            skip_contents(node, nodes)
+        else:
+            yield node, ""
+
+
+def page_text(document: Document) -> str:
+    """The text in which spans are counted. It does not depend on styles."""
+    return "".join([piece for _, piece in text_nodes(document)])
 
 
 def skip_contents(element: Element, nodes: Iterator[Node]) -> None:

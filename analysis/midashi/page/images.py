@@ -16,6 +16,11 @@ def image_size(box: Box) -> tuple[float | None, float | None]:
     )
 
 
+def image_source(box: Box) -> str:
+    """The address of the picture that is drawn: in a snapshot, a `data:` URL."""
+    return box.style.content_url or box.element.attr("src") or ""
+
+
 def is_icon(box: Box) -> bool:
     """Declared smaller than 40×20 (§5.2)."""
     width, height = image_size(box)

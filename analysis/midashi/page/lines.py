@@ -31,6 +31,7 @@ def make_lines(flow: Flow) -> list[Line]:
         around = first.box
         if first is last and first.text != IMAGE:
             words, image, link = first.text, False, first.link >= 0
+            shown = first.end - first.start
             style = boxes[around].style
             emphasis, underline = style.weight >= BOLD or style.italic, style.underline
         else:
@@ -39,6 +40,7 @@ def make_lines(flow: Flow) -> list[Line]:
             words = "".join(
                 [f" {boxes[r.box].alt} " if r.text == IMAGE else r.text for r in members]
             )
+            shown = sum([run.end - run.start for run in members])
             image = not texts
             link = emphasis = underline = True
             longest = 0
@@ -77,7 +79,7 @@ def make_lines(flow: Flow) -> list[Line]:
                 roles.heading_tag, roles.list_tag, roles.definition_tag,
                 style.size, emphasis, link, classes, style.color, style.background,
                 symbol, number, brackets, underline, indent,
-                ordinal, table_at[block], image, separator, run_in, continues,
+                style, shown, ordinal, table_at[block], image, separator, run_in, continues,
             )
         )  # fmt: skip
 

@@ -2,27 +2,38 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
+from itertools import count
 from operator import attrgetter
 
 from msgspec import Struct
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Node
 
 from midashi.structure import Span
 
 IMAGE = "\ufffc"
 """What an `<img>` gives to the page text."""
 
+SCREEN_WIDTH = 1366
+SCREEN_HEIGHT = 768
+"""In px. Styles are resolved, and snapshots laid out, for this screen."""
+
 BOLD = 600
 """The least `Style.weight` that is bold."""
 
 _CHARACTER = re.compile(r"\s*+\S|\s++")
+_FONT = attrgetter(
+    "size", "style.weight", "style.italic", "style.uppercase", "style.family", "emphasis", "image"
+)
+_PAINT = attrgetter("color", "background", "underline", "link", "style.align")
 
 
 class Style(Struct, frozen=True, gc=False):
-    """How an element looks on a 1366 px screen. Lengths are in px, colours 0xRRGGBB."""
+    """How an element looks on the screen. Lengths are in px, colours 0xRRGGBB."""
 
     display: str = "inline"
     hidden: bool = False
@@ -49,6 +60,17 @@ class Style(Struct, frozen=True, gc=False):
     width: float | None = None
     """Of an image, if CSS sets it. `image_size` also reads the attributes."""
     height: float | None = None
+    struck: bool = False
+    preformatted: bool = False
+    """Its line breaks are kept, by `white-space`."""
+    vertical_align: str = ""
+    """`super` or `sub`, on the raised or lowered element itself."""
+    list_style: str = ""
+    """The `list-style-type` keyword that the page sets, such as `none`, or empty."""
+    content_url: str = ""
+    """Of an image, the picture that CSS `content` puts in its place."""
+    cuts: bool = False
+    """Lines are cut before and after it."""
 
 
 class Box(Struct, gc=False):
@@ -65,6 +87,10 @@ class Box(Struct, gc=False):
     classes: str
     style: Style
     element: Element
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
     @property
     def alt(self) -> str:
@@ -127,6 +153,10 @@ class Line(Struct, frozen=True, gc=False):
     underline: bool
     indent: float
 
+    style: Style = Style()
+    """Of its longest run of text."""
+    length: int = 0
+    """How many characters of the page text it shows: its span less what is hidden inside."""
     ordinal: int = 0
     """The value of the last part of the leading number."""
     table: int = -1
@@ -158,6 +188,8 @@ class Page:
     document: Document
     source: bytes
     """The markup as it was read; `document.encoding` decodes it."""
+    url: str = ""
+    """The address that it was read with."""
 
     @cached_property
     def text_sha256(self) -> str:
@@ -166,6 +198,31 @@ class Page:
     @cached_property
     def line_starts(self) -> list[int]:
         return [line.start for line in self.lines]
+
+    @cached_property
+    def box_of(self) -> dict[Node, int]:
+        """The index in `boxes` of each element that has a box."""
+        return {box.element: index for index, box in enumerate(self.boxes)}
+
+    @cached_property
+    def fonts(self) -> list[int]:
+        """A number for each line, equal for lines set in the same type."""
+        return numbered(map(_FONT, self.lines))
+
+    @cached_property
+    def looks(self) -> list[int]:
+        """A number for each line, equal for lines that look alike: in type, colours, alignment."""
+        return numbered(zip(self.fonts, map(_PAINT, self.lines), strict=True))
+
+    def span_of(self, lines: range) -> Span:
+        """From the first to the last of some lines, of which there is at least one."""
+        return self.lines[lines[0]].start, self.lines[lines[-1]].end
+
+    def runs_in(self, span: Span) -> range:
+        """Indexes of the runs, hidden ones too, that share text with a span."""
+        first = bisect_right(self.runs, span[0], key=attrgetter("end"))
+        after = bisect_left(self.runs, span[1], key=attrgetter("start"))
+        return range(first, after if span[0] < span[1] else first)
 
     def lines_in(self, span: Span) -> range:
         """Indexes of the lines that share text with a span."""
@@ -188,10 +245,8 @@ class Page:
 
     def _read(self, span: Span, *, hidden: bool) -> str:
         start, end = span
-        first = bisect_right(self.runs, start, key=attrgetter("end"))
-        after = bisect_left(self.runs, end, key=attrgetter("start"))
         pieces = []
-        for run in self.runs[first:after] if start < end else ():
+        for run in map(self.runs.__getitem__, self.runs_in(span)):
             box = self.boxes[run.box]
             if box.style.hidden != hidden:
                 continue
@@ -203,3 +258,8 @@ class Page:
                 characters = _CHARACTER.findall(run.text)
                 pieces += characters[max(0, start - run.start) : end - run.start]
         return " ".join("".join(pieces).split())
+
+
+def numbered(keys: Iterable[Hashable]) -> list[int]:
+    """Numbers from 0, equal where the keys are."""
+    return list(map(defaultdict(count().__next__).__getitem__, keys))

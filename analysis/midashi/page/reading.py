@@ -1,8 +1,10 @@
 """The steps from a file to a `Page`."""
 
+import re
 from os import PathLike
 from pathlib import Path
 
+from midashi.errors import PageError
 from midashi.page.assets import Assets, FolderAssets
 from midashi.page.collection import collection_paused
 from midashi.page.css.cascade import Cascade
@@ -10,6 +12,13 @@ from midashi.page.document import page_title, parse_markup, read_markup
 from midashi.page.lines import make_lines
 from midashi.page.model import Page
 from midashi.page.walk import walk
+
+_PLACEHOLDER = re.compile(
+    r"\W*(?:(?:now )?loading|please wait|読み?込み?中(?:です)?)\W*"
+    r"|.{0,80}(?:(?:enable|turn on|requires?|without) javascript|javascript ?を有効).{0,80}",
+    re.IGNORECASE,
+)
+"""All that a shell says until its scripts have run."""
 
 
 @collection_paused()
@@ -22,7 +31,7 @@ def parse_page(
     document, data = parse_markup(data, encoding)
     flow = walk(document, Cascade(document, url, assets))
     lines = make_lines(flow)
-    return Page(flow.text, page_title(document), flow.boxes, flow.runs, lines, document, data)
+    return Page(flow.text, page_title(document), flow.boxes, flow.runs, lines, document, data, url)
 
 
 def read_page(path: str | PathLike[str], *, encoding: str | None = None) -> Page:
@@ -30,3 +39,14 @@ def read_page(path: str | PathLike[str], *, encoding: str | None = None) -> Page
     file = Path(path)
     assets = FolderAssets(file)
     return parse_page(read_markup(file), url=assets.url, assets=assets, encoding=encoding)
+
+
+def require_text(page: Page, *, rendered: bool = False) -> None:
+    """Refuse a page that is only a shell for scripts to fill. `rendered` says that they ran."""
+    hint = "" if rendered else ". If scripts build it, import it with --render"
+    if not page.text:
+        raise PageError(f"the page has no text or images{hint}")
+    if len(page.lines) < 5 and not rendered and page.document.select_one("script"):
+        texts = [line.text for line in page.lines if not line.image]
+        if (texts or not page.lines) and all(map(_PLACEHOLDER.fullmatch, texts)):
+            raise PageError(f"the page has no text or images of its own{hint}")

@@ -56,7 +56,7 @@ def walk(document: Document, cascade: Cascade) -> Flow:
         while parent is not element:
             box.end = position
             box.last = len(boxes) - 1
-            if current.cuts:
+            if box.style.cuts:
                 cut, space = True, ""
                 blocks.pop()
             if index == link:
@@ -73,7 +73,7 @@ def walk(document: Document, cascade: Cascade) -> Flow:
                     space += data
                 continue
             hidden = box.style.hidden
-            if current.preformatted:
+            if box.style.preformatted:
                 texts = _BLANK_LINE.split(data)
             elif cut and ":" in data and link < 0 and (label := _CAPITAL_LABEL.match(data)):
                 texts = [label[0], data[label.end() :]]
@@ -88,7 +88,7 @@ def walk(document: Document, cascade: Cascade) -> Flow:
                     space = text
                     continue
                 if not hidden:
-                    if cut or (current.preformatted and _opens_with_blank_line(text)):
+                    if cut or (box.style.preformatted and _opens_with_blank_line(text)):
                         cut, stretch = False, []
                         stretches.append((blocks[-1], stretch))
                     stretch.append(len(runs))
@@ -106,7 +106,7 @@ def walk(document: Document, cascade: Cascade) -> Flow:
             index = len(boxes)
             boxes.append(box)
             computed.append(current)
-            if current.cuts:
+            if box.style.cuts:
                 cut, space = True, ""
                 blocks.append(index)
             if tag not in _SPECIAL:

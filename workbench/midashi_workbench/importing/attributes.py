@@ -2,6 +2,7 @@
 
 import re
 
+from midashi.page import SCREEN_WIDTH
 from midashi_workbench.importing.css import KEPT_ASIDE, NOTHING, freeze_css
 from midashi_workbench.importing.embedding import Embedder
 
@@ -24,7 +25,6 @@ _LANGUAGE = ("http-equiv", "content-language")
 _PLAIN_NAME = re.compile(r"(?!on)[\w:.-]+")
 _SRCSET = re.compile(r"[\s,]*+(\S+?)(?:,+(?:\s|$)|\s++(\d*+)[^,]*+|$)")
 _CLEAR_PIXEL = "data:image/gif;base64,R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw=="
-_SCREEN_WIDTH = 1366
 
 
 def frozen_attributes(
@@ -80,6 +80,6 @@ def frozen_attributes(
 def _image_addresses(authored: dict[str, str]) -> list[str]:
     """`src` first, as savers rewrite it; then `srcset`, nearest to the screen's width first."""
     candidates = _SRCSET.findall(authored.get("srcset", ""))
-    candidates.sort(key=lambda candidate: abs(int(candidate[1][:6] or 1) - _SCREEN_WIDTH))
+    candidates.sort(key=lambda candidate: abs(int(candidate[1][:6] or 1) - SCREEN_WIDTH))
     src = [authored["src"]] if "src" in authored else []
     return src + [address for address, _ in candidates]

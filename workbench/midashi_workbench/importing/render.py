@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from midashi.errors import MidashiError, PageError
-from midashi.page import FolderAssets
+from midashi.page import SCREEN_HEIGHT, SCREEN_WIDTH, FolderAssets
 from midashi.page.document import decode, parse_document
 from midashi_workbench.importing.capture import Capture, Response
 from midashi_workbench.importing.embedding import is_asset
@@ -105,7 +105,9 @@ def _render(browser: "Browser", timeout: float, page: Fetched) -> bytes:
 
     try:
         with browser.new_context(
-            viewport={"width": 1366, "height": 768}, service_workers="block", accept_downloads=False
+            viewport={"width": SCREEN_WIDTH, "height": SCREEN_HEIGHT},
+            service_workers="block",
+            accept_downloads=False,
         ) as context:
             context.set_default_timeout(timeout * 1000)
             context.route("**/*", answer)

@@ -14,6 +14,7 @@ from turbohtml import Token, TokenType, tokenize
 from midashi.errors import PageError
 from midashi.page import Assets, Page
 from midashi.page.assets import base_url
+from midashi.page.css.sheets import is_stylesheet
 from midashi.page.document import decode, page_text, parse_document
 from midashi.page.tag_stream import TAG_STREAM_META, encode_tag_stream
 from midashi_workbench.importing.attributes import ABSENT, frozen_attributes
@@ -165,11 +166,7 @@ class _Writer:
         return f"{start}{_written(attributes)} {'/' * token.self_closing}>"
 
     def _linked_sheet(self, link: dict[str, str]) -> str | None:
-        relations = link.get("rel", "").lower().split()
-        kind = (link.get("type") or "text/css").partition(";")[0].strip().lower()
-        if "stylesheet" not in relations or "alternate" in relations or kind != "text/css":
-            return None
-        if "disabled" in link or "href" not in link:
+        if not is_stylesheet("link", link.get):
             return None
         return self.embedder.sheet(link["href"], self.base)
 

@@ -66,8 +66,6 @@ class Computed(Struct, eq=False):
 
     style: Style
     roles: Roles
-    cuts: bool
-    preformatted: bool
     undisplayed: bool
     invisible: bool
     size_basis: str | float | None
@@ -124,7 +122,7 @@ class Resolver:
 
     def root(self, declared: Declared) -> Computed:
         variables = Variables({}, None)
-        canvas = Computed(Style(), Roles(), True, False, False, False, "medium", variables, {})
+        canvas = Computed(Style(), Roles(), False, False, "medium", variables, {})
         root = self.compute(canvas, declared)
         self._rem = root.style.size
         return root
@@ -172,13 +170,14 @@ class Resolver:
 
         spacing = self._spacing(longhands, size) if declared.spaced else _NO_SPACING
         left, space_above, space_below, border_above, border_below = spacing
+        underline, struck = get("text-decoration-line", (False, False))
         style = Style(
             display,
             undisplayed or invisible,
             size,
             weight,
             get("font-style", above.italic),
-            above.underline or get("text-decoration-line", False),
+            above.underline or underline,
             get("text-transform", above.uppercase),
             family,
             color,
@@ -193,12 +192,16 @@ class Resolver:
             border_below,
             self._dimension(get("width"), size) if tag == "img" else None,
             self._dimension(get("height"), size) if tag == "img" else None,
+            above.struck or struck,
+            get("white-space", above.preformatted),
+            get("vertical-align", ""),
+            get("list-style-type", "" if tag in _LIST_TAGS else above.list_style),
+            get("content", "") if tag == "img" else "",
+            not undisplayed and (display not in _INLINE or tag in _CUTTING_TAGS),
         )
         state = (
             style,
             parent.roles.inside(declared.role) if declared.role in _ROLE_TAGS else parent.roles,
-            not undisplayed and (display not in _INLINE or tag in _CUTTING_TAGS),
-            get("white-space", parent.preformatted),
             undisplayed,
             invisible,
             size_basis,

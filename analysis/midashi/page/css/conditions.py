@@ -1,10 +1,11 @@
-"""`@media` and `@supports`, answered for a desktop browser with a light 1366×768 screen."""
+"""`@media` and `@supports`, answered for a desktop browser with a light screen."""
 
 import operator
 import re
 from collections.abc import Callable
 
-from midashi.page.css.values import SCREEN_HEIGHT, SCREEN_WIDTH, parse_length, resolve, split_list
+from midashi.page.css.values import parse_length, resolve, split_list
+from midashi.page.model import SCREEN_HEIGHT, SCREEN_WIDTH
 
 _NUMERIC_FEATURES = {
     "width": SCREEN_WIDTH,

@@ -30,7 +30,10 @@ INITIAL: Longhands = {
     "display": "inline",
     "float": False,
     "position": False,
-    "text-decoration-line": False,
+    "text-decoration-line": (False, False),
+    "vertical-align": "",
+    "list-style-type": "",
+    "content": "",
     "background-color": TRANSPARENT,
     "background-image": False,
     "width": "auto",
@@ -41,7 +44,7 @@ INITIAL: Longhands = {
 }
 INHERITED = frozenset(
     "font-size font-weight font-style font-family color visibility text-align text-transform "
-    "white-space".split()
+    "white-space list-style-type".split()
 )
 
 
@@ -107,7 +110,8 @@ class DeclarationParser:
     def expand(self, name: str, value: str) -> Longhands:
         """The longhands that a declaration sets: none if it is invalid."""
         names, parse = _PROPERTIES[name]
-        value = value.lower()
+        if name != "content":
+            value = value.lower()
         if value in _WIDE_KEYWORDS:
             return {longhand: _wide_value(longhand, value) for longhand in names}
         parsed = parse(value, self.quirks) if value else None
@@ -252,8 +256,13 @@ def _sides(parse: Parser, *wanted: int) -> Parser:
     return parse_sides
 
 
-def _underline(value: str, quirks: bool) -> bool:
-    return "underline" in value
+def _list_style(value: str, quirks: bool) -> str:
+    words = [word for word in split_list(value, " ") if "(" not in word and "side" not in word]
+    return min(words, key="none".__eq__, default="")
+
+
+def _decoration(value: str, quirks: bool) -> tuple[bool, bool]:
+    return "underline" in value, "line-through" in value
 
 
 _LONGHANDS: dict[str, Parser] = {
@@ -269,7 +278,10 @@ _LONGHANDS: dict[str, Parser] = {
     "display": _keywords(_DISPLAYS),
     "float": _keywords(_flags("left right inline-start inline-end", "none")),
     "position": _keywords(_flags("absolute fixed", "static relative sticky")),
-    "text-decoration-line": _underline,
+    "text-decoration-line": _decoration,
+    "vertical-align": lambda value, quirks: value if value in ("super", "sub") else "",
+    "list-style-type": lambda value, quirks: value,
+    "content": lambda value, quirks: value[4:-1].strip(" \"'") if value[:4] == "url(" else "",
     "background-color": _color,
     "background-image": lambda value, quirks: bool(_PICTURE.search(value)),
     # Only images use these two, so they are parsed there.
@@ -286,7 +298,8 @@ _PROPERTIES: dict[str, tuple[tuple[str, ...], Parser]] = {
     "all": (tuple(INITIAL), _keywords({})),
     "font": (("font-style", "font-weight", "font-size", "font-family"), _font),
     "background": (("background-color", "background-image"), _background),
-    "text-decoration": (("text-decoration-line",), _underline),
+    "text-decoration": (("text-decoration-line",), _decoration),
+    "list-style": (("list-style-type",), _list_style),
     "border": (_TOP_BORDER + _BOTTOM_BORDER, lambda value, quirks: _border(value, quirks) * 2),
     "border-top": (_TOP_BORDER, _border),
     "border-bottom": (_BOTTOM_BORDER, _border),

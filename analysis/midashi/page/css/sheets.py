@@ -1,7 +1,7 @@
 """A page's stylesheets, decoded and in cascade order."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from turbohtml import Document, Element
 
@@ -55,13 +55,23 @@ def decode_stylesheet(data: bytes, page_encoding: str = "utf-8") -> str:
         return decode(data, fallback)
 
 
+def is_stylesheet(tag: str, attribute: Callable[[str], str | None]) -> bool:
+    """Whether a `<style>` or `<link>` gives CSS that is on by default, for some medium."""
+    if (attribute("type") or "text/css").partition(";")[0].strip().lower() != "text/css":
+        return False
+    relations = (attribute("rel") or "").lower().split()
+    return tag == "style" or (
+        "stylesheet" in relations
+        and "alternate" not in relations
+        and attribute("href") is not None
+        and attribute("disabled") is None
+    )
+
+
 def _owners(document: Document) -> Iterator[Element]:
     preferred_title = None
-    for element in document.select("style, link[rel~=stylesheet i][href]:not([disabled])"):
-        kind = (element.attr("type") or "text/css").partition(";")[0].strip().lower()
-        if kind != "text/css" or element.closest("template"):
-            continue
-        if "alternate" in (element.attr("rel") or "").lower():
+    for element in document.iter_elements(("style", "link")):
+        if not is_stylesheet(element.tag, element.attr) or element.closest("template"):
             continue
         if title := element.attr("title"):
             preferred_title = preferred_title or title

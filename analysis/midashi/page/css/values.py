@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable
 from functools import reduce
 
-SCREEN_WIDTH = 1366
-SCREEN_HEIGHT = 768
+from midashi.page.model import SCREEN_HEIGHT, SCREEN_WIDTH
 
 Formula = Callable[[float, float, float], float]
 """Pixels from the size of an em, of a rem and of 100%."""
