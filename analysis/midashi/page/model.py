@@ -262,4 +262,5 @@ class Page:
 
 def numbered(keys: Iterable[Hashable]) -> list[int]:
     """Numbers from 0, equal where the keys are."""
-    return list(map(defaultdict(count().__next__).__getitem__, keys))
+    numbers: defaultdict[Hashable, int] = defaultdict(count().__next__)
+    return list(map(numbers.__getitem__, keys))
