@@ -1,6 +1,6 @@
 """What people and systems say about a page: headings, repeats, segments and main content."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +10,14 @@ Span = tuple[int, int]
 
 Layer = Literal["headings", "repeats", "segments", "content"]
 LAYERS: tuple[Layer, ...] = ("headings", "repeats", "segments", "content")
+
+LAYER_FIELDS: dict[Layer, tuple[str, ...]] = {
+    "headings": ("headings", "titles_only", "unplaced"),
+    "repeats": ("repeats", "main_repeat_only"),
+    "segments": ("segments",),
+    "content": ("content", "content_text", "visible"),
+}
+"""The fields of a `Structure` that belong to each layer."""
 
 Kind = Literal["title", "item"]
 Origin = Literal["drawn", "proposed", "suggested"]
@@ -72,10 +80,14 @@ class Structure(Struct, frozen=True, kw_only=True, omit_defaults=True):
     content: tuple[Content, ...] | None = None
     """In page order. They do not overlap."""
     content_text: str | None = None
-    """Gold that gives the main content as plain text, as public benchmarks do, and not as spans."""
+    """The main content as plain text, as public benchmarks and extractors give it."""
+    unplaced: tuple[str, ...] = ()
+    """Headings that a system gave as text, and that are not on the page. They are false alarms."""
 
     scored: tuple[Span, ...] | None = None
     """Partial gold: only these ranges were labelled."""
+    visible: tuple[Span, ...] | None = None
+    """Partial gold: whoever labelled the main content saw only these ranges."""
     titles_only: bool = False
     """Partial gold: items were not labelled."""
     main_repeat_only: bool = False
@@ -93,6 +105,13 @@ class Structure(Struct, frozen=True, kw_only=True, omit_defaults=True):
         as_text = layer == "content" and self.content_text is not None
         return as_text or getattr(self, layer) is not None
 
+    def only(self, layer: Layer) -> "Structure":
+        """This layer alone, as labelled, with its limits of partial gold."""
+        fields = {name: getattr(self, name) for name in LAYER_FIELDS[layer]}
+        if not self.has(layer):
+            fields[layer] = ()
+        return Structure(scored=self.scored, **fields)
+
     @property
     def leaf_segments(self) -> tuple[Segment, ...]:
         segments = self.segments or ()
@@ -103,6 +122,13 @@ class Structure(Struct, frozen=True, kw_only=True, omit_defaults=True):
 def spans_in(mark: AnyMark) -> tuple[Span, ...]:
     """A repeat's blocks, or another mark's one span."""
     return mark.blocks if isinstance(mark, Repeat) else (mark.span,)
+
+
+def statement(mark: AnyMark) -> Hashable:
+    """What a mark says about the page, apart from how it was made."""
+    if isinstance(mark, Heading):
+        return mark.span, mark.scope, mark.kind
+    return mark.blocks if isinstance(mark, Repeat) else mark.span
 
 
 def overlap(a: Span, b: Span) -> int:

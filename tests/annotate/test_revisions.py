@@ -15,6 +15,7 @@ from midashi_workbench.store.annotations import (
     update_annotation,
 )
 from midashi_workbench.store.gold import write_gold
+from midashi_workbench.store.provenance import in_words
 from tests.annotate.screen import dataset_of, numbered_lines
 
 
@@ -92,7 +93,7 @@ def test_imported_gold_can_be_brought_back(dataset):
     imported = write_gold(dataset, "lines", Structure(headings=(Heading(span=(0, 5)),)), "Imported")
     save(dataset, 1, *marking(dataset, 5), author=GOLD)
     restored, _ = save(dataset, 2, Restore(1), author=GOLD)
-    assert (restored.marks, restored.provenance) == (imported.marks, "Imported")
+    assert (restored.marks, in_words(restored.provenance)) == (imported.marks, "Imported")
 
 
 def test_the_screen_is_told_which_marks_count(dataset):

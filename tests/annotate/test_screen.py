@@ -9,6 +9,7 @@ from midashi.structure import Heading, Structure, heading_levels
 from midashi_workbench.store.annotations import GOLD
 from midashi_workbench.store.gold import read_gold, write_gold
 from midashi_workbench.store.guideline import guideline_version
+from midashi_workbench.store.provenance import in_words
 from tests.annotate.screen import SHOP, Screen, dataset_of, numbered_lines
 
 LAYOUT = "body => [body.innerHTML, body.scrollHeight, body.ownerDocument.defaultView.scrollY]"
@@ -159,7 +160,7 @@ def test_gold_opens_first_keeps_its_limits_and_records_suggestions(tab, server, 
     gold = screen.saved(GOLD)
     assert [h.origin for h in gold.marks.headings] == [None, *["suggested"] * 3]
     assert (gold.marks.scored, gold.marks.titles_only) == (partial.scored, True)
-    assert (gold.state("headings"), gold.provenance) == ("done", "Imported; edited by me")
+    assert (gold.state("headings"), in_words(gold.provenance)) == ("done", "Imported; edited by me")
 
     tab.get_by_label("Whose marks").select_option("me")
     expect(tab.get_by_text("Not counted: evaluation uses the gold record")).to_be_visible()

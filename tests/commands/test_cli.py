@@ -61,9 +61,8 @@ def test_every_option_is_explained(name):
 def test_help_loads_no_command():
     loaded = modules_loaded_by("--help")
     assert "click" in loaded
-    assert not [
-        name for name in loaded if name.startswith(("midashi_workbench.cli.", "midashi.page"))
-    ]
+    ours = {name for name in loaded if name.startswith(("midashi_workbench.cli.", "midashi.page"))}
+    assert ours == {"midashi_workbench.cli.main", "midashi_workbench.cli.terminal"}
 
 
 def test_analyze_loads_neither_the_store_nor_libraries_it_does_not_need(page):

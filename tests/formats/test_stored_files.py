@@ -11,18 +11,20 @@ from hashlib import sha256
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from midashi.errors import MidashiError
 from midashi.structure import LAYERS
 from midashi_workbench.evaluation import evaluate
 from midashi_workbench.evaluation.runs import repeat_run, verdict_on
 from midashi_workbench.exchange.portable import corpus_files
-from midashi_workbench.store.annotations import read_annotation, revising
+from midashi_workbench.store.annotations import read_annotation, revising, update_annotation
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import read_gold
-from midashi_workbench.store.gold_status import page_standings
+from midashi_workbench.store.gold_status import page_layers
 from midashi_workbench.store.guideline import read_guideline, read_picture
 from midashi_workbench.store.people import invitations, proxied_port
+from midashi_workbench.store.provenance import in_words
 from midashi_workbench.store.runs import list_runs, open_uses
 from midashi_workbench.store.systems import find_system, save_system, system_names
 from midashi_workbench.store.tasks import read_task
@@ -66,10 +68,34 @@ def test_gold_and_how_it_was_made(dataset):
     ]
     assert [r.blocks for r in gold["repeats"].repeats] == [((17, 23), (23, 29), (29, 36))]
     assert [segment.span for segment in gold["segments"].segments] == [(0, 13), (13, 36)]
-    states = [standing.gold_state for standing in page_standings(dataset, "shop").values()]
-    assert states == ["adjudicated", "majority", "adjudicated"]
+    states = [standing.status for standing in page_layers(dataset, "shop").values()]
+    assert states == ["adjudicated", "majority", "adjudicated", "none"]
+    assert in_words(read_annotation(dataset, "shop", "gold").provenance) == (
+        "headings of one, two, adjudicated by lead; repeats of one, two, merged by majority; "
+        "segments of one, adjudicated by lead"
+    )
     case = Adjudication(dataset, "shop", "headings")
     assert (len(case.chosen), case.is_saved()) == (1, True)
+
+
+@pytest.mark.parametrize("rewritten", [False, True])
+def test_merged_gold_goes_out_of_date_with_its_own_layer_alone(dataset, rewritten):
+    if rewritten:
+        update_annotation(dataset, "shop", "gold", lambda gold: gold)
+    update_annotation(dataset, "shop", "one", lambda own: replace(own, note="No change of mind"))
+    update_annotation(
+        dataset, "shop", "two", lambda own: replace(own, marks=replace(own.marks, repeats=()))
+    )
+    status = read_gold(dataset, "shop").status
+    assert list(status.values()) == ["adjudicated", "out of date", "adjudicated", "none"]
+
+
+def test_merged_gold_that_was_edited_is_still_known_as_such(dataset):
+    path = dataset.workspace.annotations / "tea" / "shop" / "gold.json"
+    text = path.read_text("utf-8").replace("[29,36]]", "[29,35]]")
+    path.write_text(text.replace('by lead",', 'by lead; edited by two",'), "utf-8")
+    assert read_gold(dataset, "shop").status["repeats"] == "edited"
+    assert read_annotation(dataset, "shop", "gold").provenance["repeats"].editors == ("two",)
 
 
 def test_marks_and_their_revisions(dataset):
@@ -83,7 +109,7 @@ def test_marks_and_their_revisions(dataset):
 
 def test_task_guideline_and_invitations(dataset):
     task = read_task(dataset)
-    assert (task.pages_of("two"), task.blind, task.layers) == (["shop"], True, LAYERS)
+    assert (task.pages_of("two"), task.blind, task.layers) == (["shop"], True, LAYERS[:3])
     guideline = read_guideline(dataset, "1")
     assert guideline.text("ja") == "お茶に印を付ける。"
     assert read_picture(dataset, guideline, "dot.png")[:24] == png(1, 1)[:24]

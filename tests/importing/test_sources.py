@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from midashi_workbench.importing import Options, archives, import_paths, importing
+from midashi_workbench.importing import Options, archives, import_paths, importer
 from midashi_workbench.importing.archives import zipped
 from midashi_workbench.store.datasets import Dataset, default_split
 from midashi_workbench.store.workspace import Workspace
@@ -133,7 +133,7 @@ def test_equal_pages_are_one_and_equal_names_are_two(workspace):
 def test_an_interrupted_import_can_be_run_again(workspace, tmp_path, monkeypatch):
     folder = write_files(tmp_path / "in", {f"{n}.html": f"<p>{n}" for n in range(6)})
     dataset = Dataset(workspace, "pages")
-    monkeypatch.setattr(importing, "SECONDS_A_BATCH", -1)
+    monkeypatch.setattr(importer, "SECONDS_A_BATCH", -1)
 
     def interrupt(done, total):
         if done == 2:

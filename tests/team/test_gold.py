@@ -6,8 +6,9 @@ from msgspec.structs import replace
 from midashi.errors import MidashiError
 from midashi.structure import LAYERS, Structure
 from midashi_workbench.store.annotations import GOLD, annotation_path, read_annotation, revising
-from midashi_workbench.store.gold import adopt_gold, only_layer, read_gold, write_gold
-from midashi_workbench.store.gold_status import layer_digest, outdated_layers, page_standings
+from midashi_workbench.store.gold import adopt_gold, read_gold, write_gold
+from midashi_workbench.store.gold_status import page_layers
+from midashi_workbench.store.provenance import in_words, layer_digest
 from midashi_workbench.teamwork.adjudicating import Adjudication
 from midashi_workbench.teamwork.merging import merge_dataset
 from tests.serving import midashi
@@ -34,7 +35,7 @@ def finished(trial, marks):
 
 
 def state(dataset, layer="headings"):
-    return page_standings(dataset, PAGE)[layer].gold_state
+    return page_layers(dataset, PAGE)[layer].status
 
 
 def merge(dataset, rule="majority", **options):
@@ -77,18 +78,22 @@ def test_merging_makes_gold_and_leaves_everyones_marks(finished, marks):
     assert layer_digest(gold["headings"], "headings") == layer_digest(marks, "headings")
     assert gold["repeats"].repeats[0].blocks == marks.repeats[0].blocks
     assert [path.read_bytes() for path in paths] == before
-    merges = read_annotation(finished, PAGE, GOLD).merges
-    assert merges["repeats"].revisions == {"one": 1, "three": 1, "two": 1}
+    merges = read_annotation(finished, PAGE, GOLD).provenance
+    assert {name: used.revision for name, used in merges["repeats"].inputs.items()} == {
+        "one": 1,
+        "three": 1,
+        "two": 1,
+    }
     assert merge(finished) == "Already merged"
 
 
 def test_gold_goes_out_of_date_with_its_own_layer_alone(finished, marks):
     merge(finished)
     store(finished, "one", replace(marks, repeats=()), note="second thoughts")
-    assert (state(finished), state(finished, "repeats")) == ("majority", "majority, out of date")
-    assert outdated_layers(finished, PAGE) == ["repeats"]
+    assert (state(finished), state(finished, "repeats")) == ("majority", "out of date")
+    assert "repeats" not in read_gold(finished, PAGE).by_layer
     merge(finished)
-    assert outdated_layers(finished, PAGE) == []
+    assert state(finished, "repeats") == "majority"
 
 
 def test_unanimity_withdraws_the_majoritys_gold_of_a_disputed_page(finished, marks):
@@ -121,12 +126,14 @@ def test_somebodys_gold_is_replaced_only_on_request(finished, marks, origin):
 
 
 def test_merging_one_layer_keeps_the_limits_and_credit_of_an_imported_one(finished, marks):
-    titles = replace(only_layer(marks, "headings"), titles_only=True, scored=((0, 500),))
+    titles = replace(marks.only("headings"), titles_only=True, scored=((0, 500),))
     write_gold(finished, PAGE, titles, "imported from a corpus")
     merge(finished)
     assert read_gold(finished, PAGE).by_layer["headings"] == titles
     assert read_gold(finished, PAGE).by_layer["repeats"].scored == titles.scored
-    assert read_annotation(finished, PAGE, GOLD).provenance.startswith("imported from a corpus; ")
+    assert in_words(read_annotation(finished, PAGE, GOLD).provenance).startswith(
+        "imported from a corpus; "
+    )
 
 
 def test_decisions_last_and_only_a_changed_dispute_opens_again(finished, marks):
@@ -140,7 +147,7 @@ def test_decisions_last_and_only_a_changed_dispute_opens_again(finished, marks):
     store(finished, "two", replace(marks, headings=[h for h in marks.headings if h.span != agreed]))
     again = Adjudication(finished, PAGE, "headings")
     assert [d.span for d in again.disputes if d.key not in again.chosen] == [agreed]
-    assert state(finished) == "adjudicated, out of date"
+    assert state(finished) == "out of date"
 
 
 def test_adopted_gold_is_a_copy(trial, marks):

@@ -9,9 +9,18 @@ from msgspec.structs import replace
 
 from midashi.agreement.disputes import find_disputes
 from midashi.agreement.merging import by_majority, by_unanimity, settled
-from midashi.agreement.votes import LayerVotes, statement
+from midashi.agreement.votes import LayerVotes
 from midashi.page import parse_page
-from midashi.structure import LAYERS, Heading, Repeat, Segment, Structure, crosses, overlap
+from midashi.structure import (
+    LAYERS,
+    Heading,
+    Repeat,
+    Segment,
+    Structure,
+    crosses,
+    overlap,
+    statement,
+)
 
 # Ten lines of one character; the character at 4 is hidden.
 PAGE = parse_page(b"<p>a<p>b<p>c<p>d<p hidden>x<p>e<p>f<p>g<p>h<p>i<p>j")

@@ -8,9 +8,9 @@ from midashi_workbench.store.annotations import GOLD, read_annotation
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.decisions import read_decisions
 from midashi_workbench.store.gold import read_gold, write_gold
-from midashi_workbench.store.gold_status import layer_digest
 from midashi_workbench.store.guideline import guideline_version
 from midashi_workbench.store.people import invite
+from midashi_workbench.store.provenance import in_words, layer_digest
 from tests.serving import Server
 from tests.team.people import PAGE, PAGES, demo_marks, set_task, store, unlabelled, with_slips
 
@@ -100,7 +100,7 @@ def test_disputes_are_settled_by_key_and_outlast_a_reload(server, marked, tab):
     expect(tab.get_by_text("Saved as gold")).to_be_visible()
     gold = read_annotation(marked, PAGE, GOLD)
     assert layer_digest(gold.marks, "headings") == layer_digest(demo_marks(marked), "headings")
-    assert gold.provenance == "headings of one, three, two, adjudicated by me"
+    assert in_words(gold.provenance) == "headings of one, three, two, adjudicated by me"
 
     tab.keyboard.press("n")
     tab.wait_for_url(f"**page={PAGES[1]}*")

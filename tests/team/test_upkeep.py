@@ -11,10 +11,10 @@ from midashi_workbench.exchange.corpora import export_corpus
 from midashi_workbench.importing.sampling import copy_into
 from midashi_workbench.server.access import blind_pages
 from midashi_workbench.server.context import Viewer
-from midashi_workbench.store.annotations import GOLD, annotation_path, authors
+from midashi_workbench.store.annotations import GOLD, annotation_path, authors, read_annotation
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import read_gold, write_gold
-from midashi_workbench.store.gold_status import page_standings
+from midashi_workbench.store.gold_status import page_layers
 from midashi_workbench.store.guideline import DEFAULT_VERSION, guideline_version, save_guideline
 from midashi_workbench.store.renaming import rename_dataset
 from midashi_workbench.store.runs import read_run
@@ -115,15 +115,16 @@ def test_a_sample_keeps_its_pages_unmerged_and_blind(dataset):
     assert guideline_version(few) == "1"
 
 
-@pytest.mark.parametrize("state", ["majority", "majority, out of date"])
+@pytest.mark.parametrize("state", ["majority", "out of date"])
 def test_a_new_capture_leaves_merged_gold_as_current_as_it_was(dataset, workspace, state):
     finish(dataset, "one", "two")
     merge_dataset(dataset, "majority")
     if state != "majority":
         store(dataset, "two", Structure(headings=()), "shop", layers=["headings"])
     import_files(workspace, {"shop.html": PAGE.replace("1 May", "22 June")}, update=True)
-    assert gold_titles(dataset) == ["Tea"]
-    assert page_standings(dataset, "shop")["headings"].gold_state == state
+    (heading,) = read_annotation(dataset, "shop", "gold").marks.headings
+    assert dataset.page("shop").quote(heading.span) == "Tea"
+    assert page_layers(dataset, "shop")["headings"].status == state
 
 
 def test_damaged_marks_stop_only_their_own_pages_capture(dataset, workspace):

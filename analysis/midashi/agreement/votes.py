@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from midashi.page import Page
-from midashi.structure import AnyMark, Heading, Layer, Repeat, Span, Structure
+from midashi.structure import AnyMark, Heading, Layer, Repeat, Span, Structure, statement
 
 SomeMark = TypeVar("SomeMark", bound=AnyMark)
 Key = TypeVar("Key", bound=Hashable)
@@ -45,7 +45,7 @@ class LayerVotes:
 
     def identity(self, mark: AnyMark) -> str:
         """Equal for marks that say the same thing."""
-        return statement(self.tight(mark))
+        return repr(statement(self.tight(mark)))
 
     def votes(self, key: Callable[[AnyMark], Key]) -> dict[Key, dict[str, AnyMark]]:
         """The marks of each key, by who made them."""
@@ -60,13 +60,6 @@ class LayerVotes:
 
     def is_everyone(self, votes: int) -> bool:
         return votes == len(self.answers)
-
-
-def statement(mark: AnyMark) -> str:
-    """What a mark says about the page, apart from how it was made."""
-    if isinstance(mark, Heading):
-        return repr((mark.span, mark.scope, mark.kind))
-    return repr(mark.blocks if isinstance(mark, Repeat) else mark.span)
 
 
 def joint(marks: Iterable[SomeMark]) -> SomeMark:

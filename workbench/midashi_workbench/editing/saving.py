@@ -15,6 +15,7 @@ from midashi_workbench.editing.edits import Desk, Edit, LayerEdit
 from midashi_workbench.editing.rules import NOUNS, RefusedError, spans_of
 from midashi_workbench.store.annotations import GOLD, Annotation, Draft, State, Status, revising
 from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.provenance import Provenance
 
 LONGEST_PAUSE = 600
 """Seconds that one edit can add to the time spent."""
@@ -93,7 +94,8 @@ def save_batch(
             else:
                 record = replace(record, guideline=guideline)
                 if author == GOLD and isinstance(edit, LayerEdit):
-                    record = replace(record, provenance=_credited(record.provenance, editor))
+                    made = record.provenance.get(edit.layer, Provenance()).edited_by(editor)
+                    record = replace(record, provenance=record.provenance | {edit.layer: made})
             seconds = round(record.seconds + min(max(edit.seconds, 0), LONGEST_PAUSE), 1)
             draft.advance(replace(record, seconds=seconds), summary, batch.tab)
     return draft.current, refusals
@@ -136,10 +138,3 @@ def _with_status(record: Annotation, edit: SetStatus, desk: Desk) -> Annotation:
     reason = edit.reason.strip() if edit.state == "skipped" else ""
     status = record.status | {edit.layer: Status(edit.state, reason)}
     return replace(record, marks=marks, status=status)
-
-
-def _credited(provenance: str, editor: str) -> str:
-    credit = f"edited by {editor}"
-    return (
-        provenance if credit in provenance.split("; ") else f"{provenance}; {credit}".lstrip("; ")
-    )

@@ -9,6 +9,7 @@ from midashi_workbench.store.annotations import GOLD, Annotation, authors, read_
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.files import StoreError
 from midashi_workbench.store.gold import read_gold
+from midashi_workbench.store.gold_status import GoldStatus
 from midashi_workbench.store.tasks import assignees
 
 
@@ -46,6 +47,8 @@ def uses(dataset: Dataset, page_id: str, author: str, record: Annotation) -> dic
             return Use(False, f"Not counted: evaluation uses {whose}.", used)
         if layer in gold.author:
             return Use(True, "Counted: evaluation uses these marks as gold.")
+        if gold.status[layer] is GoldStatus.OUT_OF_DATE:
+            return Use(False, "Not counted until it is merged or adjudicated again.")
         if layer in gold.unmerged and author != GOLD:
             return Use(False, "Not counted until merged with the others' marks.")
         return Use(False, "Not counted until this layer is done.")

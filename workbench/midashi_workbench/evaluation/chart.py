@@ -24,11 +24,11 @@ def interval_chart(
     axis = alt.X("value:Q", title=None, scale=alt.Scale(domain=(0, 1)), axis=alt.Axis(tickCount=5))
     intervals = base.mark_rule(strokeWidth=2).encode(alt.X("low:Q", title=None), x2="high:Q")
     points = base.mark_point(filled=True, size=60, opacity=1).encode(axis)
-    figures = list(dict.fromkeys(value["figure"] for value in values))
+    figures = list(dict.fromkeys(value["metric"] for value in values))
     chart: alt.FacetChart = (
         alt.layer(intervals, points, data={"values": values})
         .properties(width=300, height=alt.Step(14))
-        .facet(alt.Facet("figure:N", title=None, sort=figures), columns=2)
+        .facet(alt.Facet("metric:N", title=None, sort=figures), columns=2)
         .resolve_scale(y="independent")
         .properties(title=alt.Title("Figures with bootstrap intervals", subtitle=list(notes)))
     )

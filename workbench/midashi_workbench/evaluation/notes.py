@@ -106,7 +106,7 @@ def _on_gold(evaluation: Evaluation, layer: Layer) -> Iterator[str]:
     if proposed:
         yield f"The gold holds {counted(proposed, 'mark')} proposed from annotators' own marks."
     if outdated := [page.entry.id for page in evaluation.pages if layer in page.outdated]:
-        yield f"Scored against merged gold that is out of date: {_named(outdated)}."
+        yield f"Not scored, as the merged gold is out of date: {_named(outdated)}."
 
 
 def _on_what_is_left_out(evaluation: Evaluation, layer: Layer) -> Iterator[str]:

@@ -25,7 +25,7 @@ from midashi_workbench.store.cache import PageCache, snapshot_version
 from midashi_workbench.store.datasets import Dataset, PageEntry, Split
 from midashi_workbench.store.files import StoreError
 from midashi_workbench.store.gold import read_gold
-from midashi_workbench.store.gold_status import outdated_layers
+from midashi_workbench.store.gold_status import GoldStatus
 
 PAGES_AT_A_TIME = 1000
 """Bounds the gold held in memory."""
@@ -130,7 +130,7 @@ class _Run:
         if not gold.by_layer:
             return None
 
-        outdated = _outdated(evaluation.dataset, entry.id)
+        outdated = [k for k, status in gold.status.items() if status is GoldStatus.OUT_OF_DATE]
         page = ScoredPage(
             entry, digest(gold.by_layer), gold.author, _assisted(gold.by_layer), outdated
         )
@@ -164,13 +164,6 @@ class _Run:
 
     def _key(self, entry: PageEntry, question: Question) -> str:
         return digest(self.versions[entry.id], question.key, question.layers)
-
-
-def _outdated(dataset: Dataset, page_id: str) -> list[Layer]:
-    try:
-        return outdated_layers(dataset, page_id)
-    except StoreError:
-        return []  # A person's file is damaged; the gold itself was read.
 
 
 def _assisted(gold: Mapping[Layer, Structure]) -> dict[Layer, dict[str, int]]:

@@ -10,6 +10,7 @@ from midashi.structure import LAYERS
 from midashi_workbench.store.annotations import GOLD, read_annotation
 from midashi_workbench.store.datasets import SPLITS, Dataset, PageEntry
 from midashi_workbench.store.gold import read_gold
+from midashi_workbench.store.provenance import in_words
 
 _FORMAT = """## Format
 
@@ -40,7 +41,7 @@ def datasheet(dataset: Dataset, entries: Sequence[PageEntry], *, pages: bool) ->
             labelled[layer, "partial"] += part.scored is not None or limited.get(layer, False)
             labelled[layer, "suggested"] += sum(mark.origin == "suggested" for mark in marks)
         for author in set(gold.author.values()):
-            provenance = read_annotation(dataset, entry.id, author).provenance
+            provenance = in_words(read_annotation(dataset, entry.id, author).provenance)
             origins[provenance or "Edited as gold" if author == GOLD else "One annotator"] += 1
 
     by_split = [(split, [e for e in entries if e.split == split]) for split in SPLITS]

@@ -26,6 +26,7 @@ from midashi_workbench.store.annotations import (
 from midashi_workbench.store.datasets import Dataset, PageEntry, Split
 from midashi_workbench.store.files import checked_name
 from midashi_workbench.store.gold import LIMITED_BY_SCORED, Gold, read_gold
+from midashi_workbench.store.provenance import in_words
 
 PAGE_FILE = "page.html"
 GOLD_FILE = "gold.json"
@@ -138,7 +139,7 @@ def corpus_files(
             yield f"{entry.id}/{PAGE_FILE}", read_markup(dataset.snapshot_path(entry.id))
         record = provenance.extra | _record(entry, read_gold(dataset, entry.id))
         if "provenance" in record:  # The gold may have been edited or replaced since it came.
-            stored = read_annotation(dataset, entry.id, GOLD).provenance
+            stored = in_words(read_annotation(dataset, entry.id, GOLD).provenance)
             if stored and stored != str(record["provenance"]):
                 record["provenance"] = stored
         yield f"{entry.id}/{GOLD_FILE}", msgspec.json.encode(record) + b"\n"

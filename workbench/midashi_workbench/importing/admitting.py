@@ -30,7 +30,7 @@ def admit(
 ) -> list[FileOutcome]:
     """`settled` gathers the pages that this import has met, which it must not then replace."""
     outcomes = []
-    with dataset.lock_pages():
+    with dataset.workspace.transaction():
         index = _Index(dataset)
         decided: list[tuple[Staged, PageEntry, FileResult, str]] = []
         for staged in batch:

@@ -24,7 +24,7 @@ from midashi_workbench.importing.sites import (
 )
 from midashi_workbench.importing.snapshot import freeze
 from midashi_workbench.importing.sources import Source
-from midashi_workbench.store.datasets import PageEntry, Provenance, default_split, write_page_files
+from midashi_workbench.store.datasets import PageEntry, PageOrigin, default_split, write_page_files
 
 MISSING_IN_MANIFEST = 5
 MOST_UNREADABLE = 0.02
@@ -110,7 +110,7 @@ def _stage(
     portable = beside is not None and (
         not fetched.encoding or parse_document(fetched.data).encoding == used_encoding
     )
-    provenance = Provenance(
+    provenance = PageOrigin(
         encoding=used_encoding,
         portable=portable,
         missing_assets=snapshot.missing_assets,

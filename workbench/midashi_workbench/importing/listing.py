@@ -4,30 +4,21 @@ from collections.abc import Sequence
 
 from midashi.reporting.table import Table
 from midashi.structure import LAYERS, Layer
-from midashi_workbench.store.annotations import authors, read_annotation
 from midashi_workbench.store.datasets import SPLITS, Dataset, PageEntry, dataset_names
 from midashi_workbench.store.files import StoreError
 from midashi_workbench.store.gold import read_gold
+from midashi_workbench.store.gold_status import GoldStatus
 from midashi_workbench.store.workspace import Workspace
 
 
 def gold_states(dataset: Dataset, page_id: str) -> dict[Layer, str]:
-    """For each layer: done, unmerged, in progress, skipped, unreadable, or empty if not started."""
+    """For each layer: done, why it has no gold, or nothing if it is not started."""
     try:
         gold = read_gold(dataset, page_id)
-        if len(gold.by_layer) == len(LAYERS):
-            return dict.fromkeys(LAYERS, "done")
-        records = [read_annotation(dataset, page_id, name) for name in authors(dataset, page_id)]
     except StoreError:
         return dict.fromkeys(LAYERS, "unreadable")
-
-    def state(layer: Layer) -> str:
-        if layer in gold.by_layer or layer in gold.unmerged:
-            return "done" if layer in gold.by_layer else "unmerged"
-        states = {record.state(layer) for record in records}
-        return next((state for state in ("in progress", "skipped") if state in states), "")
-
-    return {layer: state(layer) for layer in LAYERS}
+    states = {layer: "" if s is GoldStatus.NONE else s.value for layer, s in gold.status.items()}
+    return states | dict.fromkeys(gold.unmerged, "unmerged") | dict.fromkeys(gold.by_layer, "done")
 
 
 def datasets_table(workspace: Workspace) -> Table:

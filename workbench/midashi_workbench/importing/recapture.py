@@ -13,14 +13,14 @@ from midashi_workbench.importing.freezing import Staged
 from midashi_workbench.store.annotations import (
     GOLD,
     Annotation,
-    Merge,
     Status,
     authors,
     read_annotation,
     revising,
 )
 from midashi_workbench.store.datasets import SNAPSHOT_FILE, Dataset, PageEntry
-from midashi_workbench.store.gold_status import LayerWork, layer_digest, page_standings
+from midashi_workbench.store.gold_status import PageLayer, page_layers
+from midashi_workbench.store.provenance import Provenance, layer_digest
 
 LOST_IN_REPORT = 20
 
@@ -46,15 +46,15 @@ def replace_page(
         record = read_annotation(dataset, entry.id, author)
         records[author], about = _moved_record(record, author, alignment, copy_id)
         notes += about
-    before = page_standings(dataset, entry.id)
+    before = page_layers(dataset, entry.id)
 
     dataset.set_aside(entry.id, copy_id)
     dataset.adopt_page(entry.id, staged.folder)
     dataset.add_entries([entry])
     for author, record in records.items():
         if author == GOLD:
-            merges = _moved_merges(before, page_standings(dataset, entry.id), record.marks)
-            record = replace(record, merges=merges)
+            merges = _moved_merges(before, page_layers(dataset, entry.id), record.marks)
+            record = replace(record, provenance=record.provenance | merges)
         with revising(dataset, entry.id, author) as draft:
             draft.advance(record, "Captured again")
     return entry, "; ".join(notes)
@@ -83,16 +83,15 @@ def _moved_record(
 
 
 def _moved_merges(
-    before: dict[Layer, LayerWork], after: dict[Layer, LayerWork], gold: Structure
-) -> dict[Layer, Merge]:
+    before: dict[Layer, PageLayer], after: dict[Layer, PageLayer], gold: Structure
+) -> dict[Layer, Provenance]:
     """Moving its spans neither edits merged gold nor puts it out of date."""
     merges = {}
     for layer, was in before.items():
-        if merge := was.gold.merges.get(layer):
-            if not was.is_out_of_date:
-                revisions = {name: r.revision for name, r in after[layer].people.items()}
-                merge = replace(merge, inputs=after[layer].inputs, revisions=revisions)
-            if merge.result == layer_digest(was.gold.marks, layer):
-                merge = replace(merge, result=layer_digest(gold, layer))
+        if (merge := was.gold.provenance.get(layer)) and merge.rule:
+            if not was.changed:
+                merge = replace(merge, inputs=after[layer].inputs)
+            if merge.digest == layer_digest(was.gold.marks, layer):
+                merge = replace(merge, digest=layer_digest(gold, layer))
             merges[layer] = merge
     return merges

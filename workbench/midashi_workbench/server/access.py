@@ -2,9 +2,10 @@
 
 from midashi.errors import MidashiError
 from midashi_workbench.server.context import Viewer
-from midashi_workbench.store.annotations import GOLD, read_annotation
+from midashi_workbench.store import tasks
+from midashi_workbench.store.annotations import GOLD
 from midashi_workbench.store.datasets import Dataset, PageEntry, dataset_names
-from midashi_workbench.store.tasks import assignees, is_finished, read_task, readable_tasks
+from midashi_workbench.store.tasks import assignees, read_task, readable_tasks
 from midashi_workbench.store.workspace import Workspace
 
 
@@ -31,12 +32,9 @@ def visible_datasets(viewer: Viewer, workspace: Workspace) -> list[str]:
 
 def is_blind(viewer: Viewer, dataset: Dataset, page_id: str) -> bool:
     """In a blind task an annotator always is; a curator, until they finish a page of theirs."""
-    task = read_task(dataset)
     if viewer.role != "curator":
-        return task.blind
-    if not task.blind or viewer.name not in assignees(dataset, page_id):
-        return False
-    return not is_finished(read_annotation(dataset, page_id, viewer.name), task.layers)
+        return read_task(dataset).blind
+    return tasks.is_blind(dataset, page_id, viewer.name)
 
 
 def blind_pages(viewer: Viewer, dataset: Dataset) -> set[str]:

@@ -48,7 +48,7 @@ def _answer(request: Request, choices: Choices) -> dict[str, Any]:
         return _outcome(case) | _disputes(case)
     case.decide(choices.chosen)
     if choices.save_inputs:
-        if choices.save_inputs != case.standing.inputs:
+        if choices.save_inputs != case.standing.version:
             raise MidashiError("Someone's marks have changed. Reload; your decisions are kept.")
         case.save(viewer.name, choices.replacing)
     return _outcome(case)
@@ -66,7 +66,7 @@ def _outcome(case: Adjudication) -> dict[str, Any]:
 def _disputes(case: Adjudication) -> dict[str, Any]:
     page, standing = case.ballot.page, case.standing
     return {
-        "inputs": standing.inputs,
+        "inputs": standing.version,
         "people": list(standing.answers),
         "waiting": standing.waiting_for,
         "notes": {name: r.note for name, r in standing.people.items() if r.note},

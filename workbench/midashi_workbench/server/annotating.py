@@ -29,6 +29,7 @@ from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.files import StoreError
 from midashi_workbench.store.gold import adopt_gold
 from midashi_workbench.store.guideline import guideline_version
+from midashi_workbench.store.provenance import in_words
 from midashi_workbench.store.systems import system_names
 from midashi_workbench.store.tasks import layers_to_mark
 
@@ -104,7 +105,7 @@ class Visit:
             "revision": record.revision,
             "status": record.status,
             "note": record.note,
-            "provenance": record.provenance if self.oversees else "",
+            "provenance": in_words(record.provenance) if self.oversees else "",
             "standing": uses(*place, record) if self.oversees else {},
             "rows": {layer: rows(page, marks, layer) for layer in LAYERS},
             "scored": marks.scored,

@@ -1,57 +1,64 @@
-"""Searches that run in the server's background, so that they outlive a reload of the screen."""
+"""Long work runs in the server's background, so that it outlives a change or reload of screen."""
 
+from collections.abc import Callable, Hashable
 from threading import Event, Lock, Thread
+from typing import Any, Generic, TypeVar
 
-from midashi.errors import MidashiError, failure_message
-from midashi_workbench.evaluation.tuning.search import Search, Tuning, tune
+from midashi.errors import failure_message
+from midashi.progress import Progress
 
-KEPT_JOBS = 8
+KEPT_JOBS = 16
 
-
-class _CancelledError(MidashiError):
-    pass
+JobResult = TypeVar("JobResult")
 
 
-class Job(Thread):
-    def __init__(self, search: Search, who: str) -> None:
+class Cancelled(BaseException):
+    """Raised into the work by its progress function. Like Ctrl-C, it is no page's failure."""
+
+
+class Job(Thread, Generic[JobResult]):
+    def __init__(self, work: Callable[[Progress], JobResult], version: Hashable) -> None:
         super().__init__(daemon=True)
-        self.search, self.who = search, who
-        self.version = search.version()
-        self.done = self.pages = 0
-        self.result: Tuning | None = None
+        self._work = work
+        self.version = version
+        """Of what it works on, to tell when its result is out of date."""
+        self.done = self.total = 0
+        self.result: JobResult | None = None
         self.error = ""
         self.cancelled = Event()
 
     def run(self) -> None:
         try:
-            self.result = tune(self.search, progress=self._report, who=self.who)
-        except _CancelledError:
+            self.result = self._work(self._report)
+        except Cancelled:
             pass
         except Exception as error:  # A thread has nobody to raise to; the screen shows it.
             self.error = failure_message(error)
 
-    def _report(self, done: int, pages: int) -> None:
-        self.done, self.pages = done, pages
+    def _report(self, done: int, total: int) -> None:
+        self.done, self.total = done, total
         if self.cancelled.is_set():
-            raise _CancelledError
+            raise Cancelled
 
 
-_jobs: dict[str, Job] = {}
+_jobs: dict[Hashable, Job[Any]] = {}
 _lock = Lock()
 
 
-def find_job(search: Search) -> Job | None:
-    return _jobs.get(search.key)
+def find_job(key: Hashable) -> Job[Any] | None:
+    return _jobs.get(key)
 
 
-def start_job(search: Search, who: str) -> Job:
-    """Start the search, unless it is running already."""
+def start_job(
+    key: Hashable, work: Callable[[Progress], JobResult], version: Hashable = None
+) -> Job[JobResult]:
+    """Start the work, unless a job of this key is running already."""
     with _lock:
-        job = _jobs.pop(search.key, None)
+        job = _jobs.pop(key, None)
         if job is None or not job.is_alive():
-            job = Job(search, who)
+            job = Job(work, version)
             job.start()
-        _jobs[search.key] = job
-        for key in [key for key, old in _jobs.items() if not old.is_alive()][:-KEPT_JOBS]:
-            del _jobs[key]
+        _jobs[key] = job
+        for old in [key for key, job in _jobs.items() if not job.is_alive()][:-KEPT_JOBS]:
+            del _jobs[old]
     return job

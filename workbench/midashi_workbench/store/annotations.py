@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from midashi.structure import Layer, Structure
+from midashi.structure import LAYERS, Layer, Structure
 from midashi_workbench.store import revisions
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.files import (
@@ -21,6 +21,7 @@ from midashi_workbench.store.files import (
     read_record,
     write_atomically,
 )
+from midashi_workbench.store.provenance import Provenance, in_words
 from midashi_workbench.store.revisions import Revision
 
 GOLD = "gold"
@@ -35,27 +36,16 @@ class Status(Struct, frozen=True, omit_defaults=True):
     """Why the layer was skipped."""
 
 
-class Merge(Struct, frozen=True):
-    """How a layer of the gold was made from people's marks."""
-
-    rule: str
-    revisions: dict[str, int]
-    """Of each person's record that went in."""
-    inputs: str
-    """A digest of their marks on this layer, to tell when they have changed."""
-    result: str
-    """A digest of the merged layer, to tell when it has been edited since."""
-
-
 class Annotation(Record, frozen=True, kw_only=True):
     text_sha256: str
     revision: int = 0
     tab: str = ""
     """The browser tab that made this revision, so that an edit it sends twice is applied once."""
     status: dict[Layer, Status] = field(default_factory=dict)
-    provenance: str = ""
-    """For gold: where it came from, such as an import or a merge of named people's marks."""
-    merges: dict[Layer, Merge] = field(default_factory=dict)
+    layers: tuple[Layer, ...] = LAYERS
+    """Those that there were to mark when it was begun. A later one does not reopen the page."""
+    provenance: dict[Layer, Provenance] = field(default_factory=dict)
+    """For gold: how each layer came about."""
     note: str = ""
     seconds: float = 0.0
     """Time spent marking the page."""
@@ -145,14 +135,16 @@ class Draft:
 
     def _unlogged(self) -> Revision:
         written = datetime.fromtimestamp(self._path.stat().st_mtime, UTC)
-        return Revision(self._stored.revision, _timestamp(written), self._stored.provenance)
+        return Revision(
+            self._stored.revision, _timestamp(written), in_words(self._stored.provenance)
+        )
 
 
 @contextmanager
 def revising(dataset: Dataset, page_id: str, author: str) -> Iterator[Draft]:
     """Lock a record. Whatever the draft advances by is on disk when the block ends."""
     path = annotation_path(dataset, page_id, author)
-    with dataset.workspace.lock(path):
+    with dataset.workspace.lock():
         stored = read_annotation(dataset, page_id, author)
         draft = Draft(path, stored)
         yield draft

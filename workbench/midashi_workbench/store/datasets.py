@@ -1,6 +1,5 @@
 """Datasets: frozen pages and the manifest that lists them."""
 
-import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,12 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
-from filelock import BaseFileLock
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from midashi.errors import MidashiError
 from midashi.page import Page, read_page
+from midashi_workbench.store import journal
 from midashi_workbench.store.files import (
     Record,
     checked_name,
@@ -56,7 +55,7 @@ class PageEntry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The first few. `Dataset.provenance` has them all."""
 
 
-class Provenance(Record, frozen=True, kw_only=True):
+class PageOrigin(Record, frozen=True, kw_only=True):
     """How a page's original relates to its snapshot."""
 
     encoding: str = ""
@@ -73,6 +72,8 @@ class Manifest(Record, frozen=True):
     credit: str = ""
     """Who made the pages and labels, for datasheets and reports."""
     split_locked: bool = False
+    former_names: tuple[str, ...] = ()
+    """So that a tab which was open when the dataset was renamed still finds it."""
     pages: tuple[PageEntry, ...] = ()
     removed: tuple[PageEntry, ...] = ()
     """No longer part of the dataset. Their files and marks stay, so they can be restored."""
@@ -96,6 +97,7 @@ class Dataset:
 
     @property
     def exists(self) -> bool:
+        self.workspace.settle()
         return (self.folder / "manifest.json").is_file()
 
     def entries(self, split: Split | None = None) -> list[PageEntry]:
@@ -127,9 +129,9 @@ class Dataset:
             original = (folder / "original.html").read_bytes()
             return original, assets.read_bytes() if assets.exists() else None
 
-    def provenance(self, page_id: str) -> Provenance:
+    def provenance(self, page_id: str) -> PageOrigin:
         path = self._page_folder(page_id) / "provenance.json"
-        return read_record(path, Provenance) or Provenance()
+        return read_record(path, PageOrigin) or PageOrigin()
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
@@ -137,38 +139,29 @@ class Dataset:
         with TemporaryDirectory(prefix="import-", dir=self.workspace.hidden) as folder:
             yield Path(folder)
 
-    def lock_pages(self) -> BaseFileLock:
-        """Hold this from choosing a page's id until the manifest lists it."""
-        return self.workspace.lock(self.folder / "pages")
-
     def adopt_page(self, page_id: str, staged: Path) -> None:
         """Move in a folder made by `write_page_files`, in place of any that had the id."""
         folder = self._page_folder(page_id)
         self.workspace.prepare()
         with reporting(f"write {folder}"):
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            if folder.exists():
-                shutil.rmtree(folder)
-            shutil.move(staged, folder)
+            journal.move(staged, folder)
 
     def copy_page(self, page_id: str, target: "Dataset", copy_id: str) -> None:
         """Copy a page's files and everyone's marks. Listing the copy is left to the caller."""
         marks = self.workspace.annotations / self.name / page_id
         with reporting(f"copy page {page_id}"):
-            copy = target._page_folder(copy_id)
-            shutil.copytree(self._page_folder(page_id), copy, dirs_exist_ok=True)
+            journal.copy_folder(self._page_folder(page_id), target._page_folder(copy_id))
             if marks.exists():
                 copy = target.workspace.annotations / target.name / copy_id
-                shutil.copytree(marks, copy, dirs_exist_ok=True)
+                journal.copy_folder(marks, copy)
 
     def set_aside(self, page_id: str, copy_id: str) -> None:
         """Make a page as it is now a removed page, which takes all its marks along."""
-        self.copy_page(page_id, self, copy_id)
-        copy = replace(self.entry(page_id), id=copy_id)
-        self.update(lambda manifest: replace(manifest, removed=(*manifest.removed, copy)))
-        if (marks := self.workspace.annotations / self.name / page_id).exists():
-            with reporting(f"move the marks of {page_id}"):
-                shutil.rmtree(marks)
+        with self.workspace.transaction(), reporting(f"move the marks of {page_id}"):
+            self.copy_page(page_id, self, copy_id)
+            copy = replace(self.entry(page_id), id=copy_id)
+            self.update(lambda manifest: replace(manifest, removed=(*manifest.removed, copy)))
+            journal.remove(self.workspace.annotations / self.name / page_id)
 
     def marked_page_ids(self) -> set[str]:
         """The ids under which marks are stored, whether or not the manifest lists them."""
@@ -232,13 +225,14 @@ class Dataset:
         """Change the manifest, making the dataset if it is new."""
         path = self.folder / "manifest.json"
         self.workspace.prepare()
-        with self.workspace.lock(path):
+        with self.workspace.lock():
             write_record(path, change(read_record(path, Manifest) or Manifest()))
 
     def _page_folder(self, page_id: str) -> Path:
         return self.folder / "pages" / checked_name(page_id, "a page")
 
     def _read(self) -> tuple[Manifest, dict[str, PageEntry]]:
+        self.workspace.settle()
         path = self.folder / "manifest.json"
         try:
             stat = path.stat()
@@ -253,7 +247,7 @@ class Dataset:
 def unused_dataset(workspace: Workspace, name: str) -> Dataset:
     """One under whose name there are neither pages nor marks."""
     dataset = Dataset(workspace, name)
-    if dataset.folder.exists() or (workspace.annotations / name).exists():
+    if dataset.exists or dataset.folder.exists() or (workspace.annotations / name).exists():
         raise MidashiError(f"There is already a dataset named {name}. Choose another name.")
     return dataset
 
@@ -263,7 +257,7 @@ def write_page_files(
     snapshot: bytes,
     original: bytes,
     assets: bytes | None = None,
-    provenance: Provenance | None = None,
+    provenance: PageOrigin | None = None,
 ) -> None:
     write_atomically(folder / "original.html", original)
     if assets:
@@ -274,6 +268,7 @@ def write_page_files(
 
 
 def dataset_names(workspace: Workspace) -> list[str]:
+    workspace.settle()
     return sorted(path.parent.name for path in workspace.datasets.glob("*/manifest.json"))
 
 

@@ -22,7 +22,7 @@ def read_decisions(dataset: Dataset, page_id: str, layer: Layer) -> dict[str, st
 
 def add_decisions(dataset: Dataset, page_id: str, layer: Layer, chosen: Mapping[str, str]) -> None:
     path = _path(dataset, page_id, layer)
-    with dataset.workspace.lock(path):
+    with dataset.workspace.lock():
         write_record(path, _Decisions({**read_decisions(dataset, page_id, layer), **chosen}))
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,9 +10,11 @@ from typing import ClassVar, TypeVar
 import msgspec
 
 from midashi.errors import MidashiError
+from midashi_workbench.store import journal
+from midashi_workbench.store.migrations import MIGRATIONS
 
-FORMAT = 1
-"""The version of every stored file. Raising it needs a migration in `decode_record`."""
+FORMAT = 2
+"""The version of every stored file. `migrations` brings earlier ones up to date."""
 
 _NAME = re.compile(r"\w([\w .+@-]*[\w+-])?")
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -82,19 +83,8 @@ def keep_line_ends(folder: Path) -> None:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """After a crash or a full disk, the file holds either its old content or all of the new."""
-    temporary = path.with_name(f".{secrets.token_hex(8)}.tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with temporary.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    except OSError as error:
-        if temporary.exists():
-            temporary.unlink()
-        raise StoreError(f"Could not write {path}: {error.strerror}.") from error
+    with reporting(f"write {path}"):
+        journal.write(path, data)
 
 
 def encode_record(record: Record) -> bytes:
@@ -123,6 +113,9 @@ def decode_record(data: bytes, kind: type[AnyRecord], path: Path) -> AnyRecord:
             raise StoreError(
                 f"{path} was written by a newer Midashi (format {version}). Upgrade to open it."
             )
+        for old in range(version, FORMAT):
+            if migrate := MIGRATIONS.get((kind.__name__, old)):
+                text = msgspec.json.encode(migrate(msgspec.json.decode(text), path)).decode()
         return msgspec.json.decode(text, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         conflicted = re.search(rb"^<{7} ", data, re.MULTILINE)

@@ -1,25 +1,23 @@
-"""Which marks count as a page's gold."""
+"""Reading and writing a page's gold."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from msgspec.structs import replace
 
-from midashi.structure import LAYERS, Layer, Structure
+from midashi.structure import LAYER_FIELDS, Layer, Structure
 from midashi_workbench.store.annotations import (
     GOLD,
     Annotation,
     Status,
-    authors,
-    read_annotation,
     revising,
     update_annotation,
 )
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.files import StoreError
-from midashi_workbench.store.tasks import assignees, layers_to_mark
+from midashi_workbench.store.gold_status import GoldStatus, page_layers
+from midashi_workbench.store.provenance import Provenance
 
 LIMITED_BY_SCORED: frozenset[Layer] = frozenset(("headings", "repeats"))
 """Segments need no such limit: only the text inside them is scored."""
@@ -28,28 +26,28 @@ LIMITED_BY_SCORED: frozenset[Layer] = frozenset(("headings", "repeats"))
 @dataclass(frozen=True)
 class Gold:
     by_layer: dict[Layer, Structure]
-    """For each finished layer, that layer alone with the partial-gold limits of its record."""
+    """For each layer with current gold, that layer alone with its partial-gold limits."""
     author: dict[Layer, str]
-    """Whose record each layer comes from."""
-    unmerged: tuple[Layer, ...] = ()
-    """Layers that several people mark, or are to mark, and nobody has merged. Not scored."""
+    """Whose record each of those layers comes from."""
+    status: dict[Layer, GoldStatus]
+    """Of every layer."""
+
+    @property
+    def unmerged(self) -> tuple[Layer, ...]:
+        """Layers that several people mark, of whom some have finished, and nobody has merged."""
+        unmerged = GoldStatus.WAITING, GoldStatus.TO_MERGE
+        return tuple(layer for layer, status in self.status.items() if status in unmerged)
 
 
 def read_gold(dataset: Dataset, page_id: str) -> Gold:
-    """Each layer from the gold record if it is done there, else from a sole annotator."""
-    gold = read_annotation(dataset, page_id, GOLD)
-    open_layers = [layer for layer in LAYERS if gold.state(layer) == "not started"]
-    people = read_people(dataset, page_id) if open_layers else {}
-    by_layer, author, unmerged = {}, {}, []
-    for layer in LAYERS:
-        records = markers(dataset, page_id, people, layer) if layer in open_layers else {GOLD: gold}
-        finished = [name for name, record in records.items() if record.state(layer) == "done"]
-        if finished and len(records) > 1:
-            unmerged.append(layer)
-        elif finished:
-            author[layer] = finished[0]
-            by_layer[layer] = only_layer(records[finished[0]].marks, layer)
-    return Gold(by_layer, author, tuple(unmerged))
+    """Each layer from the gold record if it is done and current, else from a sole annotator."""
+    gold = Gold({}, {}, {})
+    for layer, found in page_layers(dataset, page_id).items():
+        gold.status[layer] = found.status
+        if author := found.author:
+            record = found.gold if author == GOLD else found.people[author]
+            gold.by_layer[layer], gold.author[layer] = record.marks.only(layer), author
+    return gold
 
 
 def pages_with_gold(
@@ -64,29 +62,13 @@ def pages_with_gold(
                 yield entry
 
 
-def read_people(dataset: Dataset, page_id: str) -> dict[str, Annotation]:
-    """The record of everyone who has marked the page or is assigned to it."""
-    names = {*authors(dataset, page_id), *assignees(dataset, page_id)} - {GOLD}
-    return {name: read_annotation(dataset, page_id, name) for name in sorted(names)}
-
-
-def markers(
-    dataset: Dataset, page_id: str, people: Mapping[str, Annotation], layer: Layer
-) -> dict[str, Annotation]:
-    """Those of `read_people` whose marks on a layer count, or will when they are done."""
-    due = assignees(dataset, page_id) if people else ()
-    if due and layer in layers_to_mark(dataset, page_id):
-        return {name: r for name, r in people.items() if name in due or r.state(layer) == "done"}
-    return {name: r for name, r in people.items() if r.state(layer) != "not started"}
-
-
-def write_gold(dataset: Dataset, page_id: str, marks: Structure, provenance: str) -> Annotation:
+def write_gold(dataset: Dataset, page_id: str, marks: Structure, source: str) -> Annotation:
     """Store the labelled layers of `marks` as finished gold, keeping the record's other layers."""
 
     def change(record: Annotation) -> Annotation:
-        return replace(with_layers(record, marks), provenance=provenance)
+        return with_layers(record, marks, Provenance(source=source))
 
-    return update_annotation(dataset, page_id, GOLD, change, provenance)
+    return update_annotation(dataset, page_id, GOLD, change, source)
 
 
 def adopt_gold(dataset: Dataset, page_id: str) -> None:
@@ -95,30 +77,20 @@ def adopt_gold(dataset: Dataset, page_id: str) -> None:
         gold = read_gold(dataset, page_id)
         for layer, name in gold.author.items():
             if name != GOLD:
-                credit = f"{layer} by {name}"
-                record = with_layers(draft.current, gold.by_layer[layer])
-                provenance = "; ".join(filter(None, (record.provenance, credit)))
-                draft.advance(replace(record, provenance=provenance), f"Took the {credit}")
+                made = Provenance(annotator=name)
+                record = with_layers(draft.current, gold.by_layer[layer], made)
+                draft.advance(record, f"Took the {made.credit(layer)}")
 
 
-def with_layers(record: Annotation, marks: Structure) -> Annotation:
+def with_layers(record: Annotation, marks: Structure, provenance: Provenance) -> Annotation:
     """The record with the labelled layers of `marks`, done. The others keep their limits."""
-    labelled = marks.layers
-    old = record.marks
-    kept: dict[str, Any] = {layer: getattr(old, layer) for layer in LAYERS if layer not in labelled}
-    if "headings" in kept:
-        kept["titles_only"] = old.titles_only
-    if "repeats" in kept:
-        kept["main_repeat_only"] = old.main_repeat_only
-    if LIMITED_BY_SCORED.intersection(old.layers).difference(labelled):
-        kept["scored"] = old.scored
+    labelled, old = marks.layers, record.marks
+    names = [name for layer in labelled for name in LAYER_FIELDS[layer]]
+    if not LIMITED_BY_SCORED.intersection(old.layers).difference(labelled):
+        names.append("scored")
     return replace(
         record,
-        marks=replace(marks, **kept),
+        marks=replace(old, **{name: getattr(marks, name) for name in names}),
         status=record.status | dict.fromkeys(labelled, Status("done")),
-        merges={layer: merge for layer, merge in record.merges.items() if layer not in labelled},
+        provenance=record.provenance | dict.fromkeys(labelled, provenance),
     )
-
-
-def only_layer(marks: Structure, layer: Layer) -> Structure:
-    return replace(marks, **{**dict.fromkeys(LAYERS), layer: marks.marks(layer)})

@@ -1,6 +1,5 @@
 """A dataset's guideline. A saved version never changes, so marks can name the one they followed."""
 
-import shutil
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -19,6 +18,7 @@ from midashi_workbench.store.files import (
     write_atomically,
     write_record,
 )
+from midashi_workbench.store.journal import copy_folder
 
 DEFAULT_VERSION = "default-1"
 """The guideline that comes with Midashi. A change to its rules needs a new number."""
@@ -82,7 +82,7 @@ def save_guideline(
 ) -> Guideline:
     """Store the next version, unless someone else has saved one since `base`."""
     folder = _folder(dataset)
-    with dataset.workspace.lock(folder):
+    with dataset.workspace.transaction():
         old = read_guideline(dataset, guideline_version(dataset))
         if old.version != base:
             raise MidashiError(
@@ -109,7 +109,7 @@ def save_guideline(
 def copy_guideline(dataset: Dataset, target: Dataset) -> None:
     if _folder(dataset).exists():
         with reporting("copy the guideline"):
-            shutil.copytree(_folder(dataset), _folder(target))
+            copy_folder(_folder(dataset), _folder(target))
 
 
 def read_picture(dataset: Dataset, guideline: Guideline, name: str) -> bytes | None:

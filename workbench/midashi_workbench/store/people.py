@@ -120,5 +120,5 @@ def _read(workspace: Workspace) -> _People:
 
 
 def _update(workspace: Workspace, change: Callable[[_People], _People]) -> None:
-    with workspace.lock(_path(workspace)):
+    with workspace.lock():
         write_record(_path(workspace), change(_read(workspace)))

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import msgspec
 
+from midashi_workbench.store import journal
 from midashi_workbench.store.files import FORMAT, reporting
 
 LONG_LINE = 400
@@ -52,9 +53,7 @@ def append(path: Path, base: bytes, versions: Sequence[tuple[Revision, bytes]]) 
         lines.append(msgspec.json.encode(entry) + b"\n")
         base_hash, old = new_hash, new
     with reporting(f"write {path}"):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("ab") as log:
-            log.write(b"".join(lines))
+        journal.append(path, b"".join(lines))
 
 
 def listed(path: Path) -> list[Revision]:

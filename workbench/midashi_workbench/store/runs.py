@@ -93,7 +93,7 @@ def log_open_use(dataset: Dataset, who: str, what: str) -> None:
     path = _log_path(dataset)
     use = {"format": FORMAT, "time": now(), "who": who, "what": what}
     attributes = path.with_name(".gitattributes")
-    with dataset.workspace.lock(path):
+    with dataset.workspace.lock():
         if not attributes.exists():
             write_atomically(attributes, f"{path.name} merge=union\n".encode())
         write_atomically(path, b"\n".join([*_log_lines(path), msgspec.json.encode(use), b""]))

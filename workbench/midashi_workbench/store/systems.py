@@ -73,7 +73,7 @@ def allow_system(workspace: Workspace, name: str) -> None:
     else:
         return
     path = _allowed_path(workspace)
-    with workspace.lock(path):
+    with workspace.lock():
         folders = _allowed(workspace) | {name: str(Path.cwd())}
         write_record(path, _Allowed(workspace=str(workspace.root), folders=folders))
 
@@ -132,7 +132,7 @@ def save_system(workspace: Workspace, name: str, system: System, summary: str) -
         model_sha256="" if system.model is None else sha256(system.model).hexdigest(),
         trained_on=tuple(sorted(system.trained_on)),
     )
-    with workspace.lock(_folder(workspace)):
+    with workspace.lock():
         check_free(workspace, name)
         if system.model is not None:
             keep_line_ends(_folder(workspace))
@@ -143,7 +143,7 @@ def save_system(workspace: Workspace, name: str, system: System, summary: str) -
 def save_predictions(workspace: Workspace, name: str, data: bytes) -> None:
     """Keep a predictions file, as it is, under a new name."""
     Predictions(data, name)
-    with workspace.lock(_folder(workspace)):
+    with workspace.lock():
         check_free(workspace, name)
         write_atomically(_folder(workspace) / f"{name}.jsonl", data)
 

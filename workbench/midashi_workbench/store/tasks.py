@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from midashi.structure import LAYERS, Layer
-from midashi_workbench.store.annotations import Annotation
+from midashi_workbench.store.annotations import Annotation, read_annotation
 from midashi_workbench.store.datasets import Dataset, Split, dataset_names
 from midashi_workbench.store.files import Record, StoreError, read_record, write_record
 from midashi_workbench.store.workspace import Workspace
@@ -66,9 +66,23 @@ def is_finished(annotation: Annotation, layers: tuple[Layer, ...]) -> bool:
     return all(annotation.state(layer) in ("done", "skipped") for layer in layers)
 
 
+def is_blind(dataset: Dataset, page_id: str, name: str) -> bool:
+    """Whether the page is this person's in a blind task, and they have yet to finish it."""
+    task = read_task(dataset)
+    if not task.blind or name not in assignees(dataset, page_id):
+        return False
+    return not is_finished(read_annotation(dataset, page_id, name), task.layers)
+
+
+def blind_pages(dataset: Dataset, name: str) -> set[str]:
+    """Those whose gold, others' marks and systems' output this person must not be shown."""
+    own = set(read_task(dataset).pages_of(name))
+    return {e.id for e in dataset.entries() if e.id in own and is_blind(dataset, e.id, name)}
+
+
 def update_task(dataset: Dataset, change: Callable[[Task], Task]) -> Task:
     path = _path(dataset)
-    with dataset.workspace.lock(path):
+    with dataset.workspace.lock():
         task = change(read_record(path, Task) or Task())
         write_record(path, task)
     return task

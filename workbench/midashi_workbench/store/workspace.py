@@ -1,13 +1,14 @@
 """A workspace: the folder that holds a project's pages, marks, systems and runs."""
 
-import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock
+from filelock import FileLock
 
-from midashi_workbench.store.files import keep_line_ends, write_atomically
+from midashi_workbench.store.files import keep_line_ends, reporting, write_atomically
+from midashi_workbench.store.journal import Journal, copy_folder
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the demo inside the package; a checkout has it at its top level.
@@ -37,10 +38,31 @@ class Workspace:
             write_atomically(folder / ".gitignore", b"*\n")
         return folder
 
-    def lock(self, path: Path) -> BaseFileLock:
+    @contextmanager
+    def lock(self) -> Iterator[None]:
         """Hold this while reading, changing and writing a file, against threads and processes."""
-        key = sha256(path.relative_to(self.root).as_posix().encode()).hexdigest()[:24]
-        return FileLock(self.hidden / "locks" / key)
+        with FileLock(self.hidden / "lock", is_singleton=True).acquire(poll_interval=0.005):
+            with reporting("undo an interrupted change"):
+                self._journal().recover()
+            yield
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """What this thread stores in the block happens whole or, even if it is killed, not at all.
+
+        Other readers and writers wait meanwhile, so do slow work before it. Blocks may nest.
+        """
+        with self.lock(), self._journal().recording():
+            yield
+
+    def settle(self) -> None:
+        """Before reading: wait for a change that is under way, or undo one whose writer died."""
+        if self._journal().is_pending():
+            with self.lock():
+                pass
+
+    def _journal(self) -> Journal:
+        return Journal(self.root, self.root / ".midashi" / "journal")
 
     def prepare(self) -> None:
         """Make the folder a workspace, if it is not one yet."""
@@ -50,8 +72,11 @@ class Workspace:
 
     def start_with_demo(self) -> None:
         """Copy the demo into a new workspace. One that is in use is left alone."""
+        self.settle()
         if self.datasets.exists():
             return
-        self.prepare()
-        for folder in (self.annotations, self.datasets):
-            shutil.copytree(_DEMO / folder.name / "demo", folder / "demo", dirs_exist_ok=True)
+        with self.transaction():
+            self.prepare()
+            for folder in (self.annotations, self.datasets):
+                if not (folder / "demo").exists():
+                    copy_folder(_DEMO / folder.name / "demo", folder / "demo")

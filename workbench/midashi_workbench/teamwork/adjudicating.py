@@ -10,19 +10,15 @@ from midashi.structure import AnyMark, Layer, Structure
 from midashi_workbench.store.annotations import GOLD, revising
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.decisions import add_decisions, read_decisions
-from midashi_workbench.store.gold_status import (
-    ADJUDICATION,
-    gold_kind,
-    layer_digest,
-    page_standings,
-)
-from midashi_workbench.teamwork.merging import RULES, advance_gold
+from midashi_workbench.store.gold_status import GoldStatus, page_layers
+from midashi_workbench.store.provenance import layer_digest
+from midashi_workbench.teamwork.merging import RULES, advance_gold, gold_kind
 
 
 class Adjudication:
     def __init__(self, dataset: Dataset, page_id: str, layer: Layer) -> None:
         self.dataset, self.page_id, self.layer = dataset, page_id, layer
-        self.standing = page_standings(dataset, page_id)[layer]
+        self.standing = page_layers(dataset, page_id)[layer]
         if not self.standing.answers:
             raise MidashiError(f"Nobody has finished the {layer} of {page_id} yet.")
         self.ballot = LayerVotes(dataset.page(page_id), self.standing.answers, layer)
@@ -54,13 +50,10 @@ class Adjudication:
 
     def is_saved(self) -> bool:
         """Whether the gold was made from these marks and these decisions."""
-        merge = self.standing.gold.merges.get(self.layer)
-        return (
-            merge is not None
-            and (merge.rule, merge.inputs) == (ADJUDICATION, self.standing.inputs)
-            and gold_kind(self.standing.gold, self.layer) == "adjudicated"
-            and merge.result == layer_digest(self.result(), self.layer)
-        )
+        if self.standing.status is not GoldStatus.ADJUDICATED:
+            return False
+        saved = self.standing.gold.provenance[self.layer].digest
+        return saved == layer_digest(self.result(), self.layer)
 
     def would_replace(self) -> str:
         """The kind of gold in the way, if it is somebody's work and not a rule's."""
@@ -75,9 +68,8 @@ class Adjudication:
             kind = gold_kind(draft.current, self.layer)
             if kind and kind not in RULES and replacing != draft.current.revision:
                 raise MidashiError(f"The page has {kind} gold. Confirm that it is to be replaced.")
-            how = f"adjudicated by {curator}"
-            advance_gold(draft, self.standing, self.result(), ADJUDICATION, how)
-        self.standing = page_standings(self.dataset, self.page_id)[self.layer]
+            advance_gold(draft, self.standing, self.result(), "adjudication", curator)
+        self.standing = page_layers(self.dataset, self.page_id)[self.layer]
 
     def _valid(self, chosen: Mapping[str, str]) -> dict[str, str]:
         return {

@@ -15,7 +15,7 @@ from midashi.scoring import total
 from midashi.scoring.metrics import mean_of_defined
 from midashi.structure import LAYERS, Layer
 from midashi_workbench.store.datasets import Dataset, Split
-from midashi_workbench.store.gold_status import LayerWork, standings
+from midashi_workbench.store.gold_status import PageLayer, marked_layers
 from midashi_workbench.teamwork.merging import Answers
 
 METRIC_NAMES = ("F", "Kappa", "Alpha")
@@ -28,7 +28,7 @@ _last_results: dict[tuple[str, Layer, str], tuple[Agreement, int]] = {}
 class Measured:
     """One layer of one page."""
 
-    standing: LayerWork
+    standing: PageLayer
     people: Group
     agreement: Agreement
     disputes: int
@@ -78,7 +78,7 @@ class AgreementReport:
                 len(page.people),
                 page.disputes,
                 *(figure for aspect in aspects for figure in _figures(aspect, [page])),
-                page.standing.gold_state,
+                page.standing.status,
             ]
             for page in self.by_layer[layer]
         ]
@@ -110,15 +110,15 @@ def measure_dataset(
     without: Collection[str] = (),
     workers: Workers = ALL_CORES,
 ) -> AgreementReport:
-    by_page, problems = standings(dataset, layers, split, without)
+    by_page, problems = marked_layers(dataset, layers, split, without)
     shared = [s for found in by_page.values() for s in found if len(s.answers) > 1]
 
-    def key(standing: LayerWork) -> tuple[str, Layer, str]:
-        return dataset.entry(standing.page_id).snapshot_sha256, standing.layer, standing.inputs
+    def key(standing: PageLayer) -> tuple[str, Layer, str]:
+        return dataset.entry(standing.page_id).snapshot_sha256, standing.layer, standing.version
 
     keys = list(map(key, shared))
     results = {known: result for known in keys if (result := _last_results.get(known))}
-    due: dict[str, list[LayerWork]] = defaultdict(list)
+    due: dict[str, list[PageLayer]] = defaultdict(list)
     for standing, known in zip(shared, keys, strict=True):
         if known not in results:
             due[standing.page_id].append(standing)

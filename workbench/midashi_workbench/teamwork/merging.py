@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from dataclasses import replace as replace_gold
 from typing import Literal
 
 from msgspec.structs import replace
@@ -13,10 +14,11 @@ from midashi.batch import ALL_CORES, Failure, Workers, map_pages
 from midashi.page import Page
 from midashi.reporting.table import Cell, Table
 from midashi.structure import LAYERS, Layer, Structure
-from midashi_workbench.store.annotations import GOLD, Annotation, Draft, Merge, revising
+from midashi_workbench.store.annotations import GOLD, Annotation, Draft, revising
 from midashi_workbench.store.datasets import Dataset, Split
 from midashi_workbench.store.gold import with_layers
-from midashi_workbench.store.gold_status import LayerWork, gold_kind, layer_digest, standings
+from midashi_workbench.store.gold_status import GoldStatus, PageLayer, made_how, marked_layers
+from midashi_workbench.store.provenance import MergeMethod, Provenance, layer_digest
 
 MergeRule = Literal["majority", "unanimity"]
 RULES = {"majority": by_majority, "unanimity": by_unanimity}
@@ -53,9 +55,9 @@ def merge_dataset(
     workers: Workers = ALL_CORES,
 ) -> MergeReport:
     """Merge what everyone has finished. Only `replace_any` touches gold that no rule made."""
-    by_page, problems = standings(dataset, layers, split, without)
+    by_page, problems = marked_layers(dataset, layers, split, without)
     report = MergeReport(rule, problems=problems)
-    ready: dict[str, list[LayerWork]] = {}
+    ready: dict[str, list[PageLayer]] = {}
     for page_id, found in by_page.items():
         # Under unanimity the headings decide whether the page is kept at all.
         headings_first = rule == "unanimity" and found[0].layer == "headings"
@@ -80,22 +82,24 @@ def merge_dataset(
     return report
 
 
-def advance_gold(draft: Draft, standing: LayerWork, marks: Structure, rule: str, how: str) -> None:
+def advance_gold(
+    draft: Draft, standing: PageLayer, marks: Structure, rule: MergeMethod, adjudicator: str = ""
+) -> None:
     """Make merged marks the next revision, noting what they were made from."""
-    layer, names = standing.layer, list(standing.answers)
-    revisions = {name: standing.people[name].revision for name in names}
-    merge = Merge(rule, revisions, standing.inputs, layer_digest(marks, layer))
-    credit = f"{layer} of {', '.join(names)}, {how}"
-    record = with_layers(draft.current, marks)
-    provenance = "; ".join([*_other_credits(record, layer), credit])
-    draft.advance(
-        replace(record, merges=record.merges | {layer: merge}, provenance=provenance),
-        credit[0].upper() + credit[1:],
-    )
+    digest = layer_digest(marks, standing.layer)
+    made = Provenance(rule=rule, adjudicator=adjudicator, inputs=standing.inputs, digest=digest)
+    credit = made.credit(standing.layer)
+    draft.advance(with_layers(draft.current, marks, made), credit[0].upper() + credit[1:])
 
 
-def _obstacle(standing: LayerWork, deciding: LayerWork) -> str:
-    if len(standing.people) == 1 and standing.answers and not standing.is_out_of_date:
+def gold_kind(gold: Annotation, layer: Layer) -> str:
+    """How a layer of the gold record came about; empty if it has none."""
+    status = made_how(gold, layer)
+    return "" if status is GoldStatus.NONE else status
+
+
+def _obstacle(standing: PageLayer, deciding: PageLayer) -> str:
+    if len(standing.people) == 1 and standing.answers and not standing.changed:
         return "One annotator: nothing to merge"
     if standing.waiting_for or deciding.waiting_for:
         return "Waiting for annotators"
@@ -115,7 +119,7 @@ def _merged(page: Page, task: tuple[MergeRule, Answers]) -> dict[Layer, Structur
 
 
 def _store(
-    draft: Draft, standing: LayerWork, marks: Structure | None, rule: MergeRule, replace_any: bool
+    draft: Draft, standing: PageLayer, marks: Structure | None, rule: MergeRule, replace_any: bool
 ) -> str:
     layer, record = standing.layer, draft.current
     kind = gold_kind(record, layer)
@@ -125,9 +129,9 @@ def _store(
         if kind:
             draft.advance(_without(record, layer), f"Withdrew the {layer}: not unanimous")
         return "Left out: headings or scopes differ"
-    if kind == rule and record.merges[layer].inputs == standing.inputs:
+    if kind == rule and not replace_gold(standing, gold=record).changed:
         return "Already merged"
-    advance_gold(draft, standing, marks, rule, f"merged by {rule}")
+    advance_gold(draft, standing, marks, rule)
     return "Merged"
 
 
@@ -136,12 +140,5 @@ def _without(record: Annotation, layer: Layer) -> Annotation:
         record,
         marks=replace(record.marks, **{layer: None}),
         status={other: status for other, status in record.status.items() if other != layer},
-        merges={other: merge for other, merge in record.merges.items() if other != layer},
-        provenance="; ".join(_other_credits(record, layer)),
+        provenance={other: made for other, made in record.provenance.items() if other != layer},
     )
-
-
-def _other_credits(record: Annotation, layer: Layer) -> list[str]:
-    """The parts of the provenance that may still be true when a layer is replaced."""
-    parts = record.provenance.split("; ") if record.status.keys() - {layer} else []
-    return [part for part in parts if part and not part.startswith((f"{layer} of", f"{layer} by"))]

@@ -9,7 +9,7 @@ from midashi.structure import LAYERS, Layer
 from midashi_workbench.store.annotations import Annotation, read_annotation
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.files import StoreError
-from midashi_workbench.store.gold_status import LayerWork
+from midashi_workbench.store.gold_status import PageLayer
 from midashi_workbench.store.tasks import Task, assignees, is_finished, layers_to_mark, read_task
 
 STATES = ("done", "skipped", "in progress", "not started")
@@ -83,8 +83,8 @@ def remarks_table(by_person: dict[str, list[Work]], without: Collection[str] = (
     return Table("Notes", ["Page", "Person", "Note"], sorted(rows))
 
 
-def gold_table(by_page: dict[str, list[LayerWork]]) -> Table:
-    counts = Counter((s.gold_state, s.layer) for found in by_page.values() for s in found)
+def gold_table(by_page: dict[str, list[PageLayer]]) -> Table:
+    counts = Counter((s.status, s.layer) for found in by_page.values() for s in found)
     rows: list[list[Cell]] = [
         [state.capitalize(), *(counts[state, layer] for layer in LAYERS)]
         for state in sorted({state for state, _ in counts})

@@ -5,7 +5,7 @@ import streamlit as st
 from midashi.structure import LAYERS
 from midashi_workbench.server import access
 from midashi_workbench.store.annotations import GOLD
-from midashi_workbench.store.gold_status import LayerWork, standings
+from midashi_workbench.store.gold_status import PageLayer, marked_layers
 from midashi_workbench.views.parts.canvas import mount_canvas
 from midashi_workbench.views.parts.common import (
     choose,
@@ -23,7 +23,7 @@ def show() -> None:
     with columns[0]:
         dataset = choose_dataset()
     blind = access.blind_pages(current_viewer(), dataset)
-    by_page, problems = standings(dataset, without=blind)
+    by_page, problems = marked_layers(dataset, without=blind)
     show_omissions(problems, blind)
     shared = [s for found in by_page.values() for s in found if s.answers and len(s.people) > 1]
     if not shared:
@@ -35,12 +35,12 @@ def show() -> None:
         layer = choose_layer(layers)
     pages = {s.page_id: s for s in sorted(shared, key=_can_wait) if s.layer == layer}
     with columns[2]:
-        page_id = choose("Page", list(pages), "page", lambda id: f"{id} · {pages[id].gold_state}")
+        page_id = choose("Page", list(pages), "page", lambda id: f"{id} · {pages[id].status}")
     with columns[3], st.container(horizontal_alignment="right"):
         merge_button(dataset, blind)
 
     place = {"dataset": dataset.name, "page": page_id, "layer": layer}
-    if pages[page_id].is_out_of_date:
+    if pages[page_id].changed:
         st.warning(plain(_what_changed(pages[page_id])))
     edit = link("annotate", **place, author=GOLD)
     if mount_canvas("adjudicate", {**place, "edit": edit}) == "next":
@@ -52,13 +52,11 @@ def show() -> None:
         st.toast(f"No other page has {layer} to adjudicate.")
 
 
-def _can_wait(standing: LayerWork) -> bool:
+def _can_wait(standing: PageLayer) -> bool:
     """Its gold is current, or its annotators are still at work."""
-    return standing.gold_state != "to merge" and not standing.is_out_of_date
+    return standing.status != "to merge" and not standing.changed
 
 
-def _what_changed(standing: LayerWork) -> str:
-    used = standing.gold.merges[standing.layer].revisions
-    now = {name: standing.people[name].revision for name in standing.answers}
-    changed = sorted(name for name in {*used, *now} if used.get(name) != now.get(name))
+def _what_changed(standing: PageLayer) -> str:
+    changed = standing.changed
     return f"The gold is out of date. Changed since it was made: the marks of {', '.join(changed)}."

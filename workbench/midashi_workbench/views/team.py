@@ -12,7 +12,7 @@ from midashi_workbench.server.context import served
 from midashi_workbench.server.sign_in import invitation_link
 from midashi_workbench.store import people
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.gold_status import standings
+from midashi_workbench.store.gold_status import marked_layers
 from midashi_workbench.store.tasks import read_task
 from midashi_workbench.teamwork import progress
 from midashi_workbench.teamwork.assigning import assign
@@ -96,7 +96,7 @@ def _progress(dataset: Dataset) -> None:
     invited = [invitation.name for invitation in people.invitations(dataset.workspace)]
     if served().shared and (outside := [name for name in task.people if name not in invited]):
         st.warning(plain(f"In the task, but with no invitation: {', '.join(outside)}."))
-    by_page, problems = standings(dataset)
+    by_page, problems = marked_layers(dataset)
     if by_page:
         show_table(progress.gold_table(by_page))
     notes = progress.remarks_table(by_person, blind)

@@ -9,9 +9,9 @@ from midashi.systems.grid_search import shown
 from midashi.wording import counted
 from midashi_workbench.evaluation.tuning.charts import curve, main_chart
 from midashi_workbench.evaluation.tuning.report import pages_table, tuning_tables
-from midashi_workbench.evaluation.tuning.search import PRESETS, Search, Tuning, objectives
+from midashi_workbench.evaluation.tuning.search import PRESETS, Search, Tuning, objectives, tune
 from midashi_workbench.server import access
-from midashi_workbench.server.jobs import Job, find_job, start_job
+from midashi_workbench.server.jobs import find_job
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.systems import base_name, find_system, system_names
 from midashi_workbench.views.parts.common import (
@@ -26,10 +26,10 @@ from midashi_workbench.views.parts.common import (
     recalled,
     remember,
 )
+from midashi_workbench.views.parts.jobs import launch, watch
 from midashi_workbench.views.parts.tables import download_tables, show_table, svg_download
 
 FOLDS = {"open": "The open set", "5": "5 folds by site", "10": "10 folds by site"}
-QUICK_SECONDS = 1.0
 
 
 def show() -> None:
@@ -37,21 +37,21 @@ def show() -> None:
     with controls:
         search = _ask()
     with results, errors_in_place():
-        job = find_job(search)
+        job = find_job(search.key)
         running = job is not None and job.is_alive()
         stopped = job is not None and not running and job.cancelled.is_set() and not job.result
         label = "Resume" if stopped else "Search"
         if controls.button(label, type="primary", width="stretch", disabled=running):
-            start_job(search, current_viewer().name).join(QUICK_SECONDS)
-            st.rerun()
+            who = current_viewer().name
+            launch(search.key, lambda told: tune(search, progress=told, who=who), search.version())
         if job is None:
             st.info(_plan(search))
         elif running:
-            _watch(job)
+            watch(job, "Testing the winner")
         elif job.error:
             st.error(plain(job.error))
         elif job.result is None:
-            st.info(f"Stopped after {job.done} of {job.pages} pages. Resume goes on from there.")
+            st.info(f"Stopped after {job.done} of {job.total} pages. Resume goes on from there.")
         elif job.version != search.version():
             st.info("The gold, pages or split changed after this search. Search again.")
         else:
@@ -113,16 +113,6 @@ def _ask_ranges(system: System, preset: dict[str, str]) -> dict[str, str]:
         )
     remember("grid", ";".join(f"{name}={text}" for name, text in ranges.items()))
     return ranges
-
-
-@st.fragment(run_every=0.5)
-def _watch(job: Job) -> None:
-    if not job.is_alive():
-        st.rerun()
-    searching = job.done < job.pages or not job.pages
-    text = f"{job.done} of {job.pages} pages" if searching else "Testing the winner"
-    st.progress(job.done / (job.pages or 1), text)
-    st.button("Cancel", on_click=job.cancelled.set, disabled=job.cancelled.is_set())
 
 
 def _show_result(tuning: Tuning) -> None:
