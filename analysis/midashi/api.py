@@ -15,6 +15,7 @@ from midashi.output.sections import Section, sections, to_markdown, to_outline
 from midashi.page import Page, parse_page, read_page
 from midashi.structure import Structure
 from midashi.systems import DEFAULT_SYSTEM, Setting, System, load_system
+from midashi.systems.numbered_lines import numbered_lines
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -49,7 +50,8 @@ class Analysis:
             text = self.markdown()
             text = f"<!-- {escape(source)} -->\n\n{text}\n" if named else text
         else:
-            text = f"== {source}\n{self.outline()}\n" if named else self.outline()
+            text = numbered_lines(self.page) if form == "lines" else self.outline()
+            text = f"== {source}\n{text}\n" if named else text
         # A page must not be able to send commands to the terminal.
         return _CONTROL.sub("", text).encode()
 

@@ -27,6 +27,8 @@ def prediction(page: Page, structure: Structure, source: str) -> dict[str, Any]:
         record["segments"] = [_quoted(page, segment) for segment in leaves]
         if len(leaves) < len(structure.segments):
             record["segment_tree"] = [segment.span for segment in structure.segments]
+    if structure.content is not None:
+        record["content"] = [_quoted(page, part) for part in structure.content]
     return record
 
 

@@ -75,6 +75,9 @@ def to_outline(page: Page, structure: Structure, width: int = 100) -> str:
         leaves = structure.leaf_segments
         rows.append(f"Segments ({len(leaves)})")
         rows += [f"  {short(segment.span)}" for segment in leaves]
+    if structure.content is not None:
+        rows.append(f"Main content ({len(structure.content)})")
+        rows += [f"  {short(part.span)}" for part in structure.content]
     return "".join(f"{row}\n" for row in rows)
 
 

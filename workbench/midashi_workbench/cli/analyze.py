@@ -20,7 +20,7 @@ from midashi_workbench.cli.options import (
 )
 from midashi_workbench.cli.terminal import fail_on, name_problems
 
-FORMATS = ("outline", "jsonl", "markdown", "sections")
+FORMATS = ("outline", "jsonl", "markdown", "sections", "lines")
 
 
 @click.command()
