@@ -1,5 +1,6 @@
 """Work on many pages: in this process, on all cores, or on a Dask cluster."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +18,7 @@ Result = TypeVar("Result")
 FEW_PAGES = 100
 """Starting worker processes takes about as long as analysing this many usual pages."""
 CONNECT_SECONDS = 10
+_PAGES_PER_THREAD = 8
 
 
 @dataclass(frozen=True)
@@ -87,15 +89,25 @@ def _in_parallel(calls: Iterable[Callable[[], Result]], jobs: int) -> Iterator[R
 
 
 def _on_cluster(calls: Iterable[Callable[[], Result]], scheduler: str) -> Iterator[Result]:
-    from joblib import parallel_config
-
+    """Not through joblib, which works locally if the cluster has a single thread."""
     try:
-        from distributed import Client
+        from distributed import Client, Future
     except ImportError:
         raise MidashiError("A cluster needs the dask extra: pip install '.[dask]'") from None
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise MidashiError(f"No Dask scheduler answers at {scheduler}: {error}") from None
-    with client, parallel_config(backend="dask"):
-        yield from _in_parallel(calls, -1)
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            raise MidashiError(f"The Dask scheduler at {scheduler} has no workers.") from None
+        most_pending = _PAGES_PER_THREAD * sum(client.nthreads().values())
+        pending: deque[Future[Result]] = deque()
+        for call in calls:
+            pending.append(client.submit(call, pure=False))
+            if len(pending) > most_pending:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster, get_worker
 
 from midashi.batch import Workers, map_pages
 from midashi.errors import MidashiError
@@ -76,6 +76,26 @@ def test_a_cluster_gives_the_local_results_though_a_worker_dies(cluster, demo_wo
     assert doomed.wait(10) != 0
     assert len(survived.pages) == 12
     assert survived.pages == score_dataset(dataset, systems, workers=local, use_cache=False).pages
+
+
+def test_a_single_worker_does_the_work_and_none_is_explained(tmp_path, monkeypatch):
+    monkeypatch.setattr("midashi.batch.CONNECT_SECONDS", 2)
+    (tmp_path / "a.html").write_text("<p>text")
+    tasks = [(tmp_path / "a.html", None)] * 20
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "protocol": "tcp://",
+        "threads_per_worker": 1,
+    }
+    with LocalCluster(n_workers=0, processes=False, **options) as cluster:
+        workers = Workers(scheduler=cluster.scheduler_address)
+        with pytest.raises(MidashiError, match="has no workers"):
+            list(map_pages(lambda page, _: page.text, tasks, workers))
+        cluster.scale(1)
+        cluster.wait_for_workers(1)
+        places = list(map_pages(lambda page, _: get_worker().address, tasks, workers))
+        assert places == list(cluster.scheduler.workers) * 20
 
 
 def test_an_address_without_a_scheduler_is_explained(tmp_path, monkeypatch):
