@@ -1,7 +1,7 @@
 """Small pages on which line n is the span [10n, 10n + 10]."""
 
 from midashi.page import parse_page
-from midashi.structure import Heading, Repeat, Segment, Structure
+from midashi.structure import Content, Heading, Repeat, Segment, Structure
 
 
 def page_of(lines):
@@ -27,3 +27,7 @@ def repeats(*cuts, **limits):
 
 def segments(*cuts):
     return Structure(segments=tuple(map(Segment, map(span, cuts, cuts[1:]))))
+
+
+def content(*ranges, **more):
+    return Structure(content=tuple(Content(span(*lines)) for lines in ranges), **more)

@@ -1,6 +1,7 @@
 """Compare an answer with a reference, be they a system's, a person's or the gold."""
 
 from midashi.page import Page
+from midashi.scoring.content import ContentScorer
 from midashi.scoring.counts import Counts, Mean, Scores, total
 from midashi.scoring.headings import HeadingScorer
 from midashi.scoring.layer import Scorer
@@ -28,12 +29,15 @@ __all__ = [
     "total",
 ]
 
+_SCORERS: dict[Layer, type[Scorer]] = {
+    "headings": HeadingScorer,
+    "repeats": RepeatScorer,
+    "segments": SegmentScorer,
+    "content": ContentScorer,
+}
+
 
 def scorer(
     page: Page, reference: Structure, layer: Layer, matching: Matching = DEFAULT_MATCHING
 ) -> Scorer:
-    if layer == "headings":
-        return HeadingScorer(page, reference, matching)
-    if layer == "repeats":
-        return RepeatScorer(page, reference, matching)
-    return SegmentScorer(page, reference, matching)
+    return _SCORERS[layer](page, reference, matching)

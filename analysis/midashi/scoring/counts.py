@@ -84,6 +84,13 @@ class Scores(Struct, frozen=True, gc=False, omit_defaults=True):
     bcubed_precision: Mean = Mean()
     bcubed_recall: Mean = Mean()
     bcubed: Mean = Mean()
+    content_counts: Counts = Counts()
+    """Characters of the main content."""
+    content: Mean = Mean()
+    """The F of `content_counts`."""
+    content_word_counts: Counts = Counts()
+    """Its words, on pages whose gold gives it as text."""
+    content_words: Mean = Mean()
 
     def __add__(self, other: "Scores") -> "Scores":
         return total((self, other))

@@ -1,4 +1,4 @@
-"""What the scorers of the three layers share."""
+"""What the scorers of the layers share."""
 
 from abc import ABC, abstractmethod
 
@@ -13,6 +13,7 @@ class Scorer(ABC):
     """One layer of one page's reference, prepared once to judge any number of answers."""
 
     def __init__(self, page: Page, reference: Structure, matching: Matching) -> None:
+        self.page = page
         self.reference = reference
         self.exact = matching == "exact"
         self.text = compared_text(page, matching)

@@ -50,6 +50,8 @@ METRICS = {
         Metric("perfect_lists", "Share of perfect main lists", "repeats"),
         Metric("bcubed", "BCubed F", "segments"),
         Metric("segments", "Segments F", "segments"),
+        Metric("content", "Main content F", "content"),
+        Metric("content_words", "Main content word F", "content"),
     )
 }
 """The first of each layer is that layer's usual objective."""

@@ -20,7 +20,6 @@ Piece = tuple[Span, Segment | None]
 class SegmentScorer(Scorer):
     def __init__(self, page: Page, reference: Structure, matching: Matching) -> None:
         super().__init__(page, reference, matching)
-        self._page_end = len(page.text)
         self._counted = Coverage(self.text.measure(leaf.span) for leaf in reference.leaf_segments)
         self._positions: dict[int, int] = {}
         self._wanted = self._pieces(_in_order(reference))
@@ -70,7 +69,7 @@ class SegmentScorer(Scorer):
         if self.exact:
             return self._pieces(leaves)
         # Leniently, only the starts matter: each segment runs up to the next one.
-        first_start = leaves[0].span[0] if leaves else self._page_end
+        first_start = leaves[0].span[0] if leaves else len(self.page.text)
         leaves.insert(0, Segment(span=(0, first_start)))
         cuts = [self._position(leaf.span[0]) for leaf in leaves] + [self._counted.length]
         return [piece for piece in zip(pairwise(cuts), leaves, strict=True) if size(piece[0])]

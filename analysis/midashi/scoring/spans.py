@@ -2,6 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain
+from sys import maxsize
 from typing import Literal
 
 from midashi.page import Page
@@ -20,16 +22,9 @@ class Coverage:
     """Counts positions in some ranges of the page text, as if the rest were not there."""
 
     def __init__(self, ranges: Iterable[Span]) -> None:
-        self._starts, self._ends, self._before = [0], [0], [0]
-        self.length = 0
-        for start, end in sorted(ranges):
-            if start > self._ends[-1]:
-                self._starts.append(start)
-                self._ends.append(start)
-                self._before.append(self.length)
-            if end > self._ends[-1]:
-                self.length += end - self._ends[-1]
-                self._ends[-1] = end
+        spans = [(0, 0), *union(ranges)]
+        self._starts, self._ends = [start for start, _ in spans], [end for _, end in spans]
+        *self._before, self.length = accumulate(map(size, spans), initial=0)
 
     def at(self, offset: int) -> int:
         index = bisect_right(self._starts, offset) - 1
@@ -64,6 +59,31 @@ def overlaps(ours: Sequence[Span], theirs: Sequence[Span]) -> Iterator[tuple[int
             shared = min(end, other_end) - start
             yield (other, index, shared) if side else (index, other, shared)
         running[side].append((end, index))
+
+
+def union(spans: Iterable[Span]) -> list[Span]:
+    """The same text as spans in page order that neither overlap nor touch."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        elif start < end:
+            joined.append((start, end))
+    return joined
+
+
+def common(ours: Sequence[Span], theirs: Sequence[Span]) -> list[Span]:
+    """The text that two unions share."""
+    return union(
+        (max(ours[i][0], theirs[j][0]), min(ours[i][1], theirs[j][1]))
+        for i, j, _ in overlaps(ours, theirs)
+    )
+
+
+def without(ours: Sequence[Span], theirs: Sequence[Span]) -> list[Span]:
+    """The text of one union that another lacks."""
+    edges = [0, *chain.from_iterable(theirs), maxsize]
+    return common(ours, list(zip(edges[::2], edges[1::2], strict=True)))
 
 
 def one_to_one(candidates: Iterable[tuple[float, int, int]]) -> dict[int, int]:

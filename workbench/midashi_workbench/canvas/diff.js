@@ -93,7 +93,7 @@ function chip(verdict, text) {
 
 function legend({ layer, counts, errors }) {
   const parents = errors.filter(({ kind }) => kind === "wrong parent").length;
-  const all = { [layer === "headings" ? "Hit" : "Perfect"]: 0, Fa: 0, Miss: 0, ...counts };
+  const all = { [["headings", "content"].includes(layer) ? "Hit" : "Perfect"]: 0, Fa: 0, Miss: 0, ...counts };
   if (parents) all.Parent = parents;
   return Object.entries(all).map(([verdict, count]) =>
     chip(verdict, `${LOOKS[verdict].name ?? verdict} ${count}`),

@@ -22,7 +22,8 @@ from midashi_workbench.evaluation.notes import layer_notes, signature_text
 from midashi_workbench.evaluation.results import Evaluation, ScoredPage
 from midashi_workbench.evaluation.tables import gain, row_groups
 
-COMPARED = ("headings", "pairs", "repeats", "records", "segments", "bcubed")
+COMPARED: tuple[str, ...] = ("headings", "pairs", "repeats", "records", "segments", "bcubed")
+COMPARED += ("content", "content_words")
 
 
 class Estimate(NamedTuple):

@@ -17,6 +17,7 @@ from midashi_workbench.evaluation.layout import Layout
 from midashi_workbench.evaluation.notes import layer_notes, signature_line
 from midashi_workbench.evaluation.results import Evaluation
 from midashi_workbench.evaluation.running import score_dataset
+from midashi_workbench.evaluation.tables import measures_of
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.runs import RunRecord, log_open_use, now, open_uses, save_run
 from midashi_workbench.store.workspace import Workspace
@@ -151,7 +152,7 @@ def shortfalls(
 ) -> Iterator[str]:
     """A metric that is undefined, or that no system was scored on, falls short too."""
     for named, floor in floors:
-        for metric in [named] if named else [METRICS[layer] for layer in evaluation.layers]:
+        for metric in [named] if named else _main_metrics(evaluation):
             systems = evaluation.systems_on(metric.layer)
             if not systems:
                 yield f"No system was scored on {metric.layer}, so {metric.label} has no value."
@@ -159,6 +160,10 @@ def shortfalls(
                 value = metric.over(evaluation.scores(system, metric.layer), average)
                 if value is None or value < floor:
                     yield f"{system}: {metric.label} is {shown(value, '.4f')}, under {floor:g}."
+
+
+def _main_metrics(evaluation: Evaluation) -> list[Metric]:
+    return [measures_of(evaluation, layer)[0].metric for layer in evaluation.layers]
 
 
 def _totals(evaluation: Evaluation) -> dict[str, Scores]:

@@ -15,21 +15,26 @@ from midashi_workbench.evaluation.results import Evaluation, ScoredPage
 
 
 class Measure(NamedTuple):
-    """One kind of table. Its name is that of its counts in `Scores`, and of its F."""
+    """One kind of table. Its name is that of its metric."""
 
     name: str
     title: str
     success: str
     more: dict[str, str] = {}  # noqa: RUF012
     """Further columns, each with the path of its value in `Scores`."""
+    page_counts: str = ""
+    """For a metric that is always a mean of pages, the name of its counts in `Scores`."""
 
     @property
     def metric(self) -> Metric:
         return METRICS[self.name]
 
     def counts(self, scores: Scores) -> Counts:
-        counts: Counts = getattr(scores, self.name)
+        counts: Counts = getattr(scores, self.page_counts or self.name)
         return counts
+
+    def is_scored(self, scores: Scores) -> bool:
+        return self.metric.value(scores) is not None
 
 
 MEASURES = {
@@ -55,6 +60,10 @@ MEASURES = {
                 "BCubed F": "bcubed.value",
             },
         ),
+        Measure("content", "Main content, by characters", "Hit", page_counts="content_counts"),
+        Measure(
+            "content_words", "Main content, by words", "Hit", page_counts="content_word_counts"
+        ),
     )
 }
 
@@ -63,6 +72,9 @@ _EXPLANATIONS = {
     "scopes": "Pairs among the headings that both the system and the gold have.",
     "repeats": "In brackets: partial matches, which Partial P and R credit by their overlap.",
     "records": "The blocks of the repeats, one by one.",
+    "content": "Counts are characters. P, R and F are means of the pages.",
+    "content_words": "Counts are words, in any order, as WCXB takes them, on the pages whose gold "
+    "is text. P, R and F are means of the pages.",
 }
 _OPTIONAL = {"Seen": 0, "Gain": None, "Gain %": None, "Perfect lists": None}
 """Columns that are left out when every row has this value."""
@@ -93,12 +105,8 @@ def measures_of(evaluation: Evaluation, layer: Layer) -> list[Measure]:
     scores = [
         s for system in evaluation.systems_on(layer) for s in evaluation.scores(system, layer)
     ]
-    return [
-        measure
-        for measure in MEASURES.values()
-        if measure.metric.layer == layer
-        and (measure.name == layer or any(measure.counts(s).f is not None for s in scores))
-    ]
+    measures = [measure for measure in MEASURES.values() if measure.metric.layer == layer]
+    return [m for m in measures if any(map(m.is_scored, scores))] or measures[:1]
 
 
 def counts_table(evaluation: Evaluation, measure: Measure, layout: Layout = PAPER) -> Table:
@@ -143,10 +151,12 @@ def _rows(evaluation: Evaluation, measure: Measure, layout: Layout) -> Iterator[
     baseline = evaluation.systems_on(layer)[0]
     has_seen = {contender.name: contender.has_seen for contender in evaluation.contenders}
     for group, system, pages in row_groups(evaluation, layer, layout):
+        if measure.page_counts:
+            pages = [page for page in pages if measure.is_scored(page.by_system[system].scores)]
         scores = [page.by_system[system].scores for page in pages]
         summed = total(scores)
         counts = measure.counts(summed)
-        value = _averager(scores if layout.average == "macro" else [summed])
+        value = _averager(scores if layout.average == "macro" or measure.page_counts else [summed])
         row: dict[str, Cell] = {
             GROUP_COLUMNS[layout.by]: group,
             "System": system,
@@ -157,9 +167,9 @@ def _rows(evaluation: Evaluation, measure: Measure, layout: Layout) -> Iterator[
             "Fa partial": counts.partial_fa,
             "Miss": counts.miss,
             "Miss partial": counts.partial_miss,
-            "P": value(f"{measure.name}.precision"),
-            "R": value(f"{measure.name}.recall"),
-            "F": value(f"{measure.name}.f"),
+            "P": value(f"{measure.page_counts or measure.name}.precision"),
+            "R": value(f"{measure.page_counts or measure.name}.recall"),
+            "F": measure.metric.over(scores, layout.average),
         }
         if measure.name != "repeats":
             del row["Fa partial"], row["Miss partial"]

@@ -50,7 +50,7 @@ def show() -> None:
 
     left, right = (answer(dataset, page_id, name, layer) for name in (system, against))
     for name, marks in ((against, right), (system, left)):
-        if getattr(marks, layer) is None and (marks is right or name[0] == "@" or name == GOLD):
+        if not marks.has(layer) and (marks is right or name[0] == "@" or name == GOLD):
             _show_why_nothing(name, dataset, page_id, layer)
             return
     if dataset.entry(page_id).split == "open" and GOLD in (system, against):

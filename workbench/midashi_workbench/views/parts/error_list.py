@@ -22,6 +22,7 @@ _UNITS = {
     "pairs": "These headings, on the pages concerned, are behind the pairs.",
     "scopes": "These headings are behind the pairs.",
     "records": "These repeats, on the pages concerned, hold the records.",
+    "content": "These stretches of text hold the characters.",
 }
 
 
