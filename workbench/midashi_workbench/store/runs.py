@@ -24,6 +24,7 @@ from midashi_workbench.store.files import (
 from midashi_workbench.store.workspace import Workspace
 
 Grouping = Literal["split", "category", "site", "all"]
+SetName = Literal["closed", "open", "both"]
 
 
 class RunRecord(Record, frozen=True, kw_only=True):
