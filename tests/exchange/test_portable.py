@@ -26,6 +26,8 @@ GOLD = {
     "repeats": [],
     "segments": [{"span": [0, 2]}, {"span": [2, 15], "origin": "suggested", "suggested_by": "x"}],
     "segment_tree": [[0, 15], [0, 2], [2, 15]],
+    "content": [{"span": [2, 15]}],
+    "visible": [[0, 15]],
 }
 PAGE = """<meta charset=shift_jis><link rel=stylesheet href=assets/0.css>
 <h2>緑茶</h2><p>Sencha<img src=assets/a.png>Matcha"""

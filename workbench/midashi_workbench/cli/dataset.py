@@ -132,7 +132,7 @@ def gold(pages: list[str], dataset: Dataset, selectors: dict[Layer, str], update
     """Make gold from a CSS selector or XPath for each layer. With no PAGE, on all pages."""
     checked = checked_selectors(selectors)
     if not checked:
-        raise MidashiError("Give a selector with --headings, --repeats or --segments.")
+        raise MidashiError("Give a selector with --headings, --repeats, --segments or --content.")
     entries = map(dataset.entry, pages) if pages else dataset.entries()
     report = ImportReport()
     apply_selectors(dataset, {entry.id: checked for entry in entries}, report, update)

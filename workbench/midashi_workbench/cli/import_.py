@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from midashi.structure import Layer
+from midashi.structure import LAYERS, Layer
 from midashi_workbench.cli.options import (
     PATH,
     combined,
@@ -18,8 +18,11 @@ from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.workspace import Workspace
 
 
-def _selectors(headings: str | None, repeats: str | None, segments: str | None) -> dict[Layer, str]:
-    return {"headings": headings or "", "repeats": repeats or "", "segments": segments or ""}
+def _selectors(
+    headings: str | None, repeats: str | None, segments: str | None, content: str | None
+) -> dict[Layer, str]:
+    given = zip(LAYERS, (headings, repeats, segments, content), strict=True)
+    return {layer: selector or "" for layer, selector in given}
 
 
 selectors_options = combined(
@@ -30,6 +33,7 @@ selectors_options = combined(
     ),
     click.option("--repeats", metavar="SELECTOR", help="Gold: the blocks of the main list."),
     click.option("--segments", metavar="SELECTOR", help="Gold: the segments."),
+    click.option("--content", metavar="SELECTOR", help="Gold: the main content."),
 )
 
 
@@ -48,7 +52,7 @@ selectors_options = combined(
 @pairs(
     "--label labels",
     "NAME=KIND",
-    "What a Label Studio label means: title, item, scope, block or segment.",
+    "What a Label Studio label means: title, item, scope, block, segment or content.",
 )
 @click.option(
     "--update",

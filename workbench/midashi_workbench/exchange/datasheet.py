@@ -18,8 +18,8 @@ One folder a page, with its labels in `gold.json`. A position is a half-open spa
 code points in the page text: parse the page by the HTML standard with scripting off, walk `<body>`
 less `script style noscript template iframe noembed noframes title select textarea svg`, drop all
 white space, and count each `<img>` as one U+FFFC. `text_sha256` is the SHA-256 of that text in
-UTF-8. A layer that is absent was not labelled. `scored`, `titles_only` and `main_repeat_only` mark
-partial labels.
+UTF-8. A layer that is absent was not labelled. `scored`, `visible`, `titles_only` and
+`main_repeat_only` mark partial labels. The main content is `content`, or plain `content_text`.
 """
 _WITH_PAGES = "Each folder holds its page as `page.html`. The pages belong to their authors.\n"
 _WITHOUT_PAGES = """The pages are not included, and no file here quotes them. Obtain each from
@@ -36,9 +36,10 @@ def datasheet(dataset: Dataset, entries: Sequence[PageEntry], *, pages: bool) ->
         for layer, part in gold.by_layer.items():
             marks = part.marks(layer)
             limited = {"headings": part.titles_only, "repeats": part.main_repeat_only}
+            scored = part.visible if layer == "content" else part.scored
             labelled[layer, "pages"] += 1
             labelled[layer, "marks"] += len(marks)
-            labelled[layer, "partial"] += part.scored is not None or limited.get(layer, False)
+            labelled[layer, "partial"] += scored is not None or limited.get(layer, False)
             labelled[layer, "suggested"] += sum(mark.origin == "suggested" for mark in marks)
         for author in set(gold.author.values()):
             provenance = in_words(read_annotation(dataset, entry.id, author).provenance)

@@ -18,17 +18,18 @@ from midashi.agreement.votes import connected
 from midashi.errors import MidashiError
 from midashi.page import IMAGE
 from midashi.page.document import page_text, parse_document
-from midashi.structure import Heading, Layer, Repeat, Segment, Span, Structure
+from midashi.structure import Content, Heading, Layer, Repeat, Segment, Span, Structure
 from midashi_workbench.exchange.dom_ranges import DomRanges, Point
-from midashi_workbench.exchange.portable import GOLD_FILE, PAGE_FILE, joined, read_json
+from midashi_workbench.exchange.marks import joined
+from midashi_workbench.exchange.portable import GOLD_FILE, PAGE_FILE, read_json
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.gold import read_gold
 
-KINDS = ("title", "item", "scope", "block", "segment")
+KINDS = ("title", "item", "scope", "block", "segment", "content")
 _SYNONYMS = {
     **dict.fromkeys(("heading", "header", "headline", "見出し", "タイトル"), "title"),
     **{f"h{level}": "title" for level in range(1, 7)},
-    **{"項目": "item", "record": "block"},
+    **{"項目": "item", "record": "block", "main": "content", "本文": "content"},
     **{kind: kind for kind in KINDS},
 }
 _FACTS = ("site", "split", "url", "category", "query")
@@ -99,10 +100,12 @@ def write_tasks(dataset: Dataset, entries: Sequence[PageEntry]) -> Iterator[byte
 
 
 def _task(dataset: Dataset, entry: PageEntry) -> dict[str, Any]:
-    page, marks = dataset.page(entry.id), joined(read_gold(dataset, entry.id))
+    page, marks = dataset.page(entry.id), joined(read_gold(dataset, entry.id).by_layer)
     ranges = DomRanges(page.document)
-    limits = msgspec.structs.replace(marks, headings=None, repeats=None, segments=None)
-    ours = _Ours(list(marks.layers), limits)
+    limits = msgspec.structs.replace(
+        marks, headings=None, repeats=None, segments=None, content=None
+    )
+    ours = _Ours([layer for layer in marks.layers if getattr(marks, layer) is not None], limits)
     results: list[dict[str, Any]] = []
 
     def region(span: Span, kind: str) -> str:
@@ -129,9 +132,11 @@ def _task(dataset: Dataset, entry: PageEntry) -> dict[str, Any]:
             )
     for segment in marks.segments or ():
         region(segment.span, "segment")
+    for part in marks.content or ():
+        region(part.span, "content")
     data = {"html": page.source.decode("utf-8-sig"), "page": entry.id, "midashi": ours}
     data |= {name: getattr(entry, name) for name in _FACTS}
-    return {"data": data, "annotations": [{"result": results}] if ours.layers else []}
+    return {"data": data, "annotations": [{"result": results}] if marks.layers else []}
 
 
 def read_tasks(path: Path, labels: Mapping[str, str]) -> Iterator[ReadTask]:
@@ -235,6 +240,7 @@ class _Reader:
             "headings": tuple(headings),
             "repeats": _repeats(regions["block"], annotation.result),
             "segments": tuple(map(Segment, dict.fromkeys(regions["segment"].values()))),
+            "content": tuple(map(Content, regions["content"].values())),
         }
         labelled = {
             name: marks for name, marks in layers.items() if marks or name in self.ours.layers

@@ -1,19 +1,13 @@
 """What every gold format does with the marks it has read: check them, complete them, store them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import Any
-
-from msgspec.structs import replace
 
 from midashi.errors import MidashiError
-from midashi.page import Page
-from midashi.structure import LAYERS, Layer, Span, Structure, outer_first
+from midashi.structure import LAYER_FIELDS, LAYERS, Layer, Span, Structure, statement
 from midashi_workbench.store.annotations import GOLD, read_annotation
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import LIMITED_BY_SCORED, read_gold, write_gold
-
-LONGEST_QUOTE = 120
 
 
 def check_spans(marks: Structure, text_length: int) -> None:
@@ -32,29 +26,12 @@ def check_spans(marks: Structure, text_length: int) -> None:
             raise MidashiError("a repeat has no blocks, or they are not in page order")
 
 
-def completed(marks: Structure, page: Page) -> Structure:
-    """In page order, each with an id and its quoted text."""
-
-    def quote(span: Span) -> str:
-        return page.quote((span[0], min(span[1], span[0] + LONGEST_QUOTE)))
-
-    headings = sorted(marks.headings or (), key=lambda heading: heading.span)
-    segments = sorted(marks.segments or (), key=lambda segment: outer_first(segment.span))
-    layers: dict[Layer, list[Any]] = {
-        "headings": [replace(heading, text=quote(heading.span)) for heading in headings],
-        "repeats": [replace(r, texts=tuple(map(quote, r.blocks))) for r in marks.repeats or ()],
-        "segments": [replace(segment, text=quote(segment.span)) for segment in segments],
-    }
-    return replace(
-        marks,
-        **{
-            layer: tuple(
-                replace(mark, id=mark.id or f"{layer[0]}{number}")
-                for number, mark in enumerate(layers[layer], 1)
-            )
-            for layer in marks.layers
-        },
-    )
+def joined(parts: Mapping[Layer, Structure]) -> Structure:
+    """One structure with each layer, and its limits, from the structure that is given for it."""
+    limited = [parts[layer] for layer in LAYERS if layer in parts.keys() & LIMITED_BY_SCORED]
+    limits = (part.scored for part in limited or parts.values() if part.scored is not None)
+    fields = {name: getattr(parts[layer], name) for layer in parts for name in LAYER_FIELDS[layer]}
+    return Structure(scored=next(limits, None), **fields)
 
 
 def store_gold(
@@ -68,7 +45,7 @@ def store_gold(
         layer
         for layer in marks.layers
         if layer not in own
-        or _content(own[layer], layer) != _content(marks, layer)
+        or _statements(own[layer], layer) != _statements(marks, layer)
         or (overwrite and layer in LIMITED_BY_SCORED and own[layer].scored != marks.scored)
     ]
     kept = [layer for layer in differing if layer in own and not overwrite]
@@ -78,8 +55,7 @@ def store_gold(
         notes.append(f"kept its own, different gold for {', '.join(kept)} (--update replaces it)")
     if written:
         _check_limits(stored, marks, written)
-        unwritten = dict.fromkeys(set(LAYERS) - set(written))
-        write_gold(dataset, page_id, replace(marks, **unwritten), provenance)
+        write_gold(dataset, page_id, joined(dict.fromkeys(written, marks)), provenance)
         notes.insert(0, f"gold for {', '.join(written)}")
     return bool(written), notes
 
@@ -95,10 +71,10 @@ def _check_limits(stored: Structure, marks: Structure, written: list[Layer]) -> 
         )
 
 
-def _content(marks: Structure, layer: Layer) -> object:
-    names = ("span", "scope", "kind", "blocks")
-    limit = {"headings": marks.titles_only, "repeats": marks.main_repeat_only}.get(layer)
-    return limit, [[getattr(mark, name, None) for name in names] for mark in marks.marks(layer)]
+def _statements(marks: Structure, layer: Layer) -> object:
+    """What a layer says about the page and its own limits, apart from how its marks were made."""
+    limits = [getattr(marks, name) for name in LAYER_FIELDS[layer] if name != layer]
+    return limits, list(map(statement, marks.marks(layer)))
 
 
 def _spans(marks: Structure) -> Iterator[tuple[str, Span]]:
@@ -108,4 +84,6 @@ def _spans(marks: Structure) -> Iterator[tuple[str, Span]]:
     for repeat in marks.repeats or ():
         yield from (("block", block) for block in repeat.blocks)
     yield from (("segment", segment.span) for segment in marks.segments or ())
+    yield from (("content", part.span) for part in marks.content or ())
     yield from (("scored range", span) for span in marks.scored or ())
+    yield from (("visible range", span) for span in marks.visible or ())

@@ -14,8 +14,9 @@ import msgspec
 from midashi.errors import MidashiError
 from midashi.page import Page
 from midashi.page.document import read_markup
+from midashi.page.marks import completed
 from midashi.structure import LAYERS, Segment, Span, Structure
-from midashi_workbench.exchange.marks import check_spans, completed, store_gold
+from midashi_workbench.exchange.marks import check_spans, joined, store_gold
 from midashi_workbench.store.annotations import (
     GOLD,
     Status,
@@ -25,7 +26,7 @@ from midashi_workbench.store.annotations import (
 )
 from midashi_workbench.store.datasets import Dataset, PageEntry, Split
 from midashi_workbench.store.files import checked_name
-from midashi_workbench.store.gold import LIMITED_BY_SCORED, Gold, read_gold
+from midashi_workbench.store.gold import Gold, read_gold
 from midashi_workbench.store.provenance import in_words
 
 PAGE_FILE = "page.html"
@@ -138,6 +139,8 @@ def corpus_files(
         elif pages:
             yield f"{entry.id}/{PAGE_FILE}", read_markup(dataset.snapshot_path(entry.id))
         record = provenance.extra | _record(entry, read_gold(dataset, entry.id))
+        if not pages:
+            record.pop("content_text", None)
         if "provenance" in record:  # The gold may have been edited or replaced since it came.
             stored = in_words(read_annotation(dataset, entry.id, GOLD).provenance)
             if stored and stored != str(record["provenance"]):
@@ -145,21 +148,8 @@ def corpus_files(
         yield f"{entry.id}/{GOLD_FILE}", msgspec.json.encode(record) + b"\n"
 
 
-def joined(gold: Gold) -> Structure:
-    """The finished layers as one structure."""
-    parts = gold.by_layer
-    limited = [parts[layer] for layer in LAYERS if layer in parts.keys() & LIMITED_BY_SCORED]
-    limits = (part.scored for part in limited or parts.values() if part.scored is not None)
-    return Structure(
-        **{layer: part.marks(layer) for layer, part in parts.items()},  # type: ignore[arg-type]
-        scored=next(limits, None),
-        titles_only="headings" in parts and parts["headings"].titles_only,
-        main_repeat_only="repeats" in parts and parts["repeats"].main_repeat_only,
-    )
-
-
 def _record(entry: PageEntry, gold: Gold) -> dict[str, Any]:
-    marks = joined(gold)
+    marks = joined(gold.by_layer)
     facts = {name: getattr(entry, name) for name in ("site", "split", "url", "category", "query")}
     record = {name: value for name, value in facts.items() if value}
     record |= {"text_length": entry.text_length, "text_sha256": entry.text_sha256}

@@ -5,12 +5,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from itertools import pairwise
 
+from msgspec.structs import replace
 from turbohtml import Document, Element, parse
 
 from midashi.errors import MidashiError
 from midashi.page import Page, parse_page
-from midashi.structure import Heading, Layer, Repeat, Segment, Span, Structure, outer_first
-from midashi_workbench.exchange.marks import completed, store_gold
+from midashi.page.marks import completed
+from midashi.structure import Content, Heading, Layer, Repeat, Segment, Span, Structure, outer_first
+from midashi_workbench.exchange.marks import store_gold
 from midashi_workbench.store.datasets import Dataset
 
 _XPATH = re.compile(r"\(*\s*(/|\./|id\()")
@@ -58,11 +60,11 @@ def selected_marks(page: Page, selectors: Mapping[Layer, str]) -> Structure:
         repeats=(Repeat(tuple(blocks)),) if blocks else None,
         main_repeat_only=bool(blocks),
         segments=tuple(map(Segment, segments)) or None,
+        content=tuple(map(Content, _outermost(spans.get("content", [])))) or None,
     )
-    if marks.layers != ("segments",):
-        return marks
-    scored = tuple(segment.span for segment in marks.leaf_segments)
-    return Structure(segments=marks.segments, scored=scored)
+    if marks.segments and not (titles or blocks):
+        return replace(marks, scored=tuple(segment.span for segment in marks.leaf_segments))
+    return marks
 
 
 def gold_from_selectors(

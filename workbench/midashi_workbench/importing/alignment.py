@@ -7,6 +7,7 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from midashi.page import Page
+from midashi.page.marks import completed
 from midashi.scoring.spans import overlaps
 from midashi.structure import (
     AnyMark,
@@ -17,7 +18,6 @@ from midashi.structure import (
     contains,
     overlap,
 )
-from midashi_workbench.exchange.marks import completed
 from midashi_workbench.importing.text_diff import stretches
 
 
@@ -67,13 +67,15 @@ class Alignment:
                 else:
                     lost["repeats"] += [f"“{self.new.quote(b)[:60]}” (left alone)" for b in blocks]
             moved["repeats"] = tuple(repeats)
-        if marks.segments is not None:
-            places = placed("segments", [segment.span for segment in marks.segments])
-            moved["segments"] = tuple(
-                replace(s, span=places[s.span]) for s in marks.segments if s.span in places
-            )
+        for layer in ("segments", "content"):
+            if (parts := getattr(marks, layer)) is not None:
+                places = placed(layer, [part.span for part in parts])
+                moved[layer] = tuple(
+                    replace(part, span=places[part.span]) for part in parts if part.span in places
+                )
         scored = marks.scored and tuple(map(self._around, marks.scored))
-        return completed(replace(marks, scored=scored, **moved), self.new), lost
+        visible = marks.visible and tuple(map(self._around, marks.visible))
+        return completed(replace(marks, scored=scored, visible=visible, **moved), self.new), lost
 
     def _with_scopes(
         self, headings: list[Heading], places: dict[Span, Span]

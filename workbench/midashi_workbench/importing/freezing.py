@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace as changed
 
 from midashi.errors import MidashiError, PageError
-from midashi.page import Assets, FolderAssets, Page, parse_page
+from midashi.page import Assets, FolderAssets, Page, parse_page, require_text
 from midashi.page.assets import base_url, join_url
 from midashi.page.document import decode, gunzip, parse_document, read_markup
 from midashi_workbench.exchange.portable import PortableGold, read_portable_gold
@@ -101,9 +101,8 @@ def _stage(
         return Frames(_frames(page, replace(source, site=site), fetched))
     if gold:
         gold = gold.completed(page)
-    elif not page.text:
-        hint = ". If scripts build it, import it with --render" * (not render)
-        raise PageError(f"the page has no text or images{hint}")
+    else:
+        require_text(page, rendered=bool(render))
 
     snapshot = freeze(page, fetched.url, assets)
     beside = _files_beside(source, fetched, loaded)

@@ -31,6 +31,7 @@ _HEADERS = {
     "headings": "headings",
     "repeats": "repeats xpath",
     "segments": "segments",
+    "content": "content",
 }
 _FIELDS = {header: name for name, headers in _HEADERS.items() for header in headers.split()}
 
@@ -46,9 +47,10 @@ class SheetRow:
     query: str = ""
     split: str = ""
     headings: str = ""
-    """This and the next two are selectors of the page's gold."""
+    """This and the next three are selectors of the page's gold."""
     repeats: str = ""
     segments: str = ""
+    content: str = ""
 
 
 def read_sheet(path: Path) -> list[SheetRow]:

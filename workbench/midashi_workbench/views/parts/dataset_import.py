@@ -1,6 +1,5 @@
 """The Datasets screen's import form, and its report on each file."""
 
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
@@ -102,7 +101,7 @@ def _choose_options(kind: str) -> Options:
             help="Each means title, item, scope, block or segment. (--label)",
         )
         st.caption("Gold from a CSS selector or XPath")
-        headings, repeats, segments = st.columns(3)
+        headings, repeats, segments, content = *st.columns(2), *st.columns(2)
         return Options(
             encoding=encoding,
             update=update,
@@ -119,6 +118,7 @@ def _choose_options(kind: str) -> Options:
                 "headings": headings.text_input("Titles", placeholder="h2, h3"),
                 "repeats": repeats.text_input("Main list", placeholder="li.result"),
                 "segments": segments.text_input("Segments", placeholder="[data-block]"),
+                "content": content.text_input("Main content", placeholder="article"),
             },
         )
 
@@ -159,6 +159,6 @@ def _show_report(dataset: Dataset, report: ImportReport) -> None:
         if row[2]
     }
     notes = [f"The first {len(shown)} of {len(rows):,}. The download has them all."]
-    show_table(replace(table, rows=shown, notes=notes if len(shown) < len(rows) else ()), links)
+    show_table(Table(table.title, table.columns, shown, notes * (len(shown) < len(rows))), links)
     with top:
         download_tables([table], f"{dataset.name}-import", "import report file")
