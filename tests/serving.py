@@ -7,6 +7,13 @@ import tempfile
 import time
 
 import httpx
+from playwright.sync_api import Page
+
+from midashi_workbench.server.sign_in import cookie_name
+from midashi_workbench.store.people import link_token
+
+SHARING_OPTIONS = {"--sign-in", "--public-url"}
+_servers = {}
 
 
 def midashi(*arguments, **options):
@@ -25,6 +32,17 @@ class Server:
         self.arguments = arguments
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
+        _servers[self.url] = self
+
+    @property
+    def cookies(self):
+        """Those of a browser that has opened the printed link. A shared server prints none."""
+        if SHARING_OPTIONS.intersection(self.arguments):
+            return {}
+        return {cookie_name(self.workspace, shared=False): link_token(self.workspace)}
+
+    def client(self):
+        return httpx.Client(base_url=self.url, cookies=self.cookies, trust_env=False, timeout=60)
 
     def start(self, **options):
         """Start it, or start it again on the same port."""
@@ -60,3 +78,14 @@ class Server:
 
     def __exit__(self, *error):
         self.stop()
+
+
+def _goto_signed_in(tab, url, goto=Page.goto, **options):
+    """A tab that goes to `server.url` has the token. To come as a stranger, go to localhost."""
+    if server := _servers.get("/".join(url.split("/")[:3])):
+        cookies = [{"name": n, "value": v, "url": server.url} for n, v in server.cookies.items()]
+        tab.context.add_cookies(cookies)
+    return goto(tab, url, **options)
+
+
+Page.goto = _goto_signed_in

@@ -2,7 +2,9 @@
 
 import os
 import re
-import socket
+import stat
+import sys
+import time
 from contextlib import contextmanager
 from unittest.mock import MagicMock
 
@@ -77,6 +79,19 @@ def signed_in(server, name, role="annotator"):
     return client
 
 
+def owner(server):
+    client = stranger(server)
+    cookie = client.get(printed_link(server)).headers["Set-Cookie"]
+    client.cookies.clear()
+    client.headers["Cookie"] = cookie.split(";")[0]
+    return client
+
+
+def printed_link(server):
+    server.log.seek(0)
+    return re.search(r"http://localhost\S+", server.log.read())[0]
+
+
 def stream(client, **headers):
     url = f"ws://{client.base_url.netloc.decode()}/_stcore/stream"
     cookie = {"Cookie": client.headers.get("Cookie", "none=")}
@@ -130,7 +145,7 @@ def test_a_stranger_reaches_no_route_and_no_screen(shared):
 
 def test_an_annotator_reaches_only_their_own_marks_on_their_own_pages(shared):
     client, own = signed_in(shared, "one"), f"/api/annotate/trial/{PAGE}"
-    anywhere = {"/api/token", "/canvas/api.js"}
+    anywhere = {"/api/messages", "/api/token", "/api/viewer", "/canvas/api.js"}
     page = {"/api/annotate/trial", f"/snapshot/trial/{PAGE}"}
     marks = {own, *(f"{own}/{part}" for part in ("record", "edits", "offers", "history"))}
     assert let_in(client, ROUTES) == anywhere | page | marks
@@ -201,7 +216,7 @@ def test_the_secret_is_in_the_link_and_the_cookie_alone(shared):
 
 
 def test_other_sites_are_refused_and_the_public_origin_needs_no_look_up(shared, alone):
-    for client in (signed_in(shared, "visitor", "curator"), stranger(alone)):
+    for client in (signed_in(shared, "visitor", "curator"), owner(alone)):
         for origin in ("https://elsewhere.example", "null", "http://127.0.0.1:1"):
             assert client.get("/api/token", headers={"Origin": origin}).status_code == 403
             with pytest.raises(InvalidStatus):
@@ -213,34 +228,57 @@ def test_other_sites_are_refused_and_the_public_origin_needs_no_look_up(shared, 
         assert "visitor" in open_screen(connection, "queue")
 
 
+def test_without_the_printed_token_nothing_is_reached(alone):
+    client = stranger(alone)
+    assert "Set-Cookie" not in client.get("/?token=guess").headers
+    assert let_in(client, [*ROUTES, *streamlit_routes()], dataset="demo") == set()
+    assert "“midashi app” printed" in client.get("/", headers={"Accept": "text/html"}).text
+    with pytest.raises(InvalidStatus):
+        stream(client)
+    invitation = {"X-Midashi-Secret": invite(alone.workspace, "guest", "curator")}
+    assert client.post("/join", headers=invitation).status_code == 403
+
+
+def test_the_token_opens_any_screen_and_leaves_the_address(alone):
+    token = printed_link(alone).split("?token=")[1]
+    response = stranger(alone).get("/diff", params={"dataset": "demo", "token": token})
+    assert (response.status_code, response.headers["Location"]) == (303, "/diff?dataset=demo")
+    assert "HttpOnly" in response.headers["Set-Cookie"]
+    stored = alone.workspace.hidden / "token"
+    assert (stored.read_text(), stat.S_IMODE(stored.stat().st_mode)) == (token, 0o600)
+
+
+def test_the_opened_link_works_once_and_its_cookie_outlasts_a_restart(workspace, tmp_path):
+    opened, browser = tmp_path / "opened", tmp_path / "browser.py"
+    browser.write_text(f"import os, sys; os.symlink(sys.argv[1], {str(opened)!r})")
+    server = Server(workspace, "--browser")
+    server.start(env={**os.environ, "BROWSER": f"{sys.executable} {browser} %s"})
+    try:
+        deadline = time.monotonic() + 60
+        while not opened.is_symlink() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        query = "/?" + os.readlink(opened).split("?")[1]  # noqa: PTH115
+        first, second = stranger(server), stranger(server)
+        statuses = [c.get(query, follow_redirects=True).status_code for c in (first, second)]
+        assert statuses == [200, 403]
+    finally:
+        server.stop()
+    server.arguments = ()
+    with server:
+        assert first.get("/api/viewer").json() == {"name": "me", "role": "curator"}
+
+
 @pytest.mark.parametrize(
-    "headers",
-    [
-        {"Host": "marks.example.org"},
-        {"X-Forwarded-For": "192.0.2.1"},
-        {"X-Forwarded-Proto": "https"},
-        {"Forwarded": "for=192.0.2.1"},
-        {"Via": "1.1 proxy"},
-        {"Connection": "upgrade"},
-        {"Sec-Fetch-Site": "same-origin", "Referer": f"{PUBLIC}/"},
-    ],
+    ("accepted", "language"),
+    [("ja-JP,en;q=0.8", "ja"), ("en-GB,ja;q=0.8", "en"), ("fr, JA;q=0.5", "ja"), ("*", "en")],
 )
-def test_a_server_without_sign_in_refuses_proxies(alone, headers):
-    assert stranger(alone).get("/api/token").status_code == 200
-    response = stranger(alone).get("/api/token", headers=headers)
-    assert (response.status_code, "--public-url" in response.text) == (403, True)
-
-
-def test_a_proxy_that_adds_no_header_is_known_by_its_protocol(alone):
-    with socket.create_connection(("127.0.0.1", alone.port)) as connection:
-        connection.sendall(f"GET / HTTP/1.0\r\nHost: 127.0.0.1:{alone.port}\r\n\r\n".encode())
-        assert b" 403 " in connection.recv(100)
-
-
-def test_a_proxied_port_is_not_served_again_without_sign_in(shared):
-    invite(shared.workspace, "guest", "annotator")
-    with pytest.raises(MidashiError, match="through a proxy"):
-        app.serve(shared.workspace, port=shared.port, annotator="me", open_browser=False)
+def test_the_language_is_the_browsers_until_another_is_chosen(shared, accepted, language):
+    client, other = stranger(shared), {"en": "ja", "ja": "en"}[language]
+    client.headers.update({"Accept": "text/html", "Accept-Language": accepted})
+    assert f'<html lang="{language}">' in client.get("/").text
+    switched = client.get(f"/language?to={other}", headers={"Referer": f"{PUBLIC}//queue?page=a"})
+    assert switched.headers["Location"] == "/queue?page=a"
+    assert f'<html lang="{other}">' in client.get("/").text
 
 
 @pytest.mark.parametrize(

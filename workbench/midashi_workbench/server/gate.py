@@ -2,31 +2,31 @@
 
 import asyncio
 import re
-from contextlib import suppress
-from ipaddress import ip_address
+from collections.abc import Callable
 from secrets import compare_digest
-from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse, PlainTextResponse
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from midashi.errors import MidashiError
-from midashi_workbench.server import sign_in
-from midashi_workbench.server.access import ForbiddenError
-from midashi_workbench.server.context import INVITATION_HEADER, Viewer, served
+from midashi_workbench.server import languages, sign_in
+from midashi_workbench.server.access import ForbiddenError, require_curator
+from midashi_workbench.server.context import LANGUAGE_HEADER, SECRET_HEADER, Viewer, served
 from midashi_workbench.server.routes import ROUTES
+from midashi_workbench.translation import language, t
 
-OUR_ROUTES_FOR_ANNOTATORS = ("/api/annotate/", "/api/token", "/canvas/", "/snapshot/")
-"""Each of these asks `access` about the page it serves."""
+OUR_ROUTES_FOR_ANNOTATORS = (
+    *("/api/messages", "/api/token", "/api/viewer", "/canvas/"),
+    *("/api/annotate/", "/snapshot/"),  # These ask `access` about the page that they serve.
+)
 STREAMLIT_FOR_ANNOTATORS = re.compile(
     r"/(?!oauth)[\w.-]*|/static/[\w./-]+|(/\w+)?/_stcore/(health|host-config|stream)"
 )
 """Its front end and its connection, but no uploads and no downloads."""
 
-PROXY_HEADERS = re.compile(r"forwarded|via|x-forwarded-.*|x-real-ip|cf-connecting-ip")
 ADDED_HEADERS = {"Referrer-Policy": "same-origin", "X-Frame-Options": "SAMEORIGIN"}
 RECHECK_SECONDS = 1
 POLICY_VIOLATION = 1008
@@ -40,12 +40,13 @@ class Gate:
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
         request, send = HTTPConnection(scope), _with_added_headers(send)
-        invitation = sign_in.invitation_of(request)
+        language.set(languages.language_of(request))
+        secret_sha256 = sign_in.secret_hash_of(request)
         try:
-            _check_source(request)
-            if served().shared and scope["type"] == "http" and scope["path"] == sign_in.PATH:
-                return await sign_in.join(scope, receive, send)
-            request.state.viewer = _admitted(request, invitation)
+            _check_origin(request)
+            if scope["type"] == "http" and (response := _open_to_all(Request(scope))):
+                return await response(scope, receive, send)
+            request.state.viewer = _admitted(request, secret_sha256)
         except MidashiError as error:
             return await _refuse(request, str(error), receive, send)
 
@@ -53,24 +54,13 @@ class Gate:
         # an outside service for. The Origin has been checked, so Streamlit is shown none.
         headers = MutableHeaders(scope=scope)
         del headers["origin"]
-        headers[INVITATION_HEADER] = invitation
+        headers.update({SECRET_HEADER: secret_sha256, LANGUAGE_HEADER: language.get()})
         if scope["type"] == "websocket" and served().shared:
-            receive = _while_invited(invitation, receive, send)
+            receive = _closing_unless(_still_signed_in(secret_sha256), receive, send)
         return await self.app(scope, receive, send)
 
 
-def is_loopback(host: str | None) -> bool:
-    with suppress(ValueError):
-        return ip_address(host or "").is_loopback
-    return (host or "").lower() == "localhost"
-
-
-def _check_source(request: HTTPConnection) -> None:
-    if not served().shared and _came_from_afar(request):
-        raise ForbiddenError(
-            "This workbench has no sign-in, so it answers only on localhost and not through a "
-            "proxy. To share it, start it with --host or --public-url."
-        )
+def _check_origin(request: HTTPConnection) -> None:
     host = request.headers.get("host")
     own = (f"http://{host}", f"https://{host}", served().public_url)
     is_foreign = any(origin not in own for origin in request.headers.getlist("origin"))
@@ -80,37 +70,30 @@ def _check_source(request: HTTPConnection) -> None:
     )
     if is_foreign or is_embedded:
         raise ForbiddenError(
-            "Requests from other sites are refused. Behind a proxy, check --public-url."
+            t("Requests from other sites are refused. Behind a proxy, check --public-url.")
         )
 
 
-def _came_from_afar(request: HTTPConnection) -> bool:
-    """By another name than loopback's, or by a proxy, which may have rewritten that name."""
-    headers = request.headers
-    addresses = ["//" + headers.get("host", "")]
-    if headers.get("sec-fetch-site") == "same-origin":
-        addresses += headers.getlist("referer")
-    with suppress(ValueError):
-        return (
-            not all(is_loopback(urlsplit(address).hostname) for address in addresses)
-            or any(map(PROXY_HEADERS.fullmatch, headers))
-            # No browser sends these two. nginx does, bare or set up for websockets.
-            or request.scope["http_version"] == "1.0"
-            or (headers.get("connection", "").lower() == "upgrade" and "upgrade" not in headers)
-        )
-    return True
+def _open_to_all(request: Request) -> Response | None:
+    """All that a stranger can reach."""
+    path, owner = request.scope["path"], served().owner
+    if path == languages.PATH:
+        return languages.switch_language(request)
+    if owner:
+        return sign_in.accept_token(request, owner) if "token" in request.query_params else None
+    return sign_in.join(request) if path == sign_in.PATH else None
 
 
-def _admitted(request: HTTPConnection, invitation: str) -> Viewer:
-    viewer, path = served().viewer(invitation), request.scope["path"]
+def _admitted(request: HTTPConnection, secret_sha256: str) -> Viewer:
+    viewer, path = served().viewer(secret_sha256), request.scope["path"]
     if viewer is None:
-        raise ForbiddenError("You are not signed in. Open your invitation link, or ask for one.")
+        raise ForbiddenError(sign_in.how_to_sign_in())
     if viewer.role != "curator" and not _is_for_annotators(request.scope):
-        raise ForbiddenError("Only a curator may do this.")
+        require_curator(viewer)
     writes = request.scope.get("method", "GET") not in ("GET", "HEAD")
     token = request.headers.get("x-midashi-token", "").encode()
     if writes and path.startswith("/api/") and not compare_digest(token, served().token.encode()):
-        raise ForbiddenError("Missing or old token.")
+        raise ForbiddenError(t("The workbench has been restarted. Reload this page."))
     return viewer
 
 
@@ -131,8 +114,14 @@ async def _refuse(request: HTTPConnection, reason: str, receive: Receive, send: 
         await PlainTextResponse(reason, 403)(request.scope, receive, send)
 
 
-def _while_invited(invitation: str, receive: Receive, send: Send) -> Receive:
-    """Closes a websocket whose invitation has been revoked, and passes on nothing more from it."""
+def _still_signed_in(secret_sha256: str) -> Callable[[], bool]:
+    sign_outs = served().sign_outs
+    earlier = sign_outs[secret_sha256]
+    return lambda: sign_outs[secret_sha256] == earlier and bool(served().viewer(secret_sha256))
+
+
+def _closing_unless(is_allowed: Callable[[], bool], receive: Receive, send: Send) -> Receive:
+    """Closes a websocket that is no longer allowed, and passes on nothing more from it."""
 
     async def guarded() -> Message:
         arriving = asyncio.ensure_future(receive())
@@ -142,7 +131,7 @@ def _while_invited(invitation: str, receive: Receive, send: Send) -> Receive:
                 message = arriving.result() if arriving.done() else None
                 if message and message["type"] != "websocket.receive":
                     return message
-                if served().viewer(invitation) is None:
+                if not is_allowed():
                     await send({"type": "websocket.close", "code": POLICY_VIOLATION})
                     return {"type": "websocket.disconnect", "code": POLICY_VIOLATION}
                 if message:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from midashi.errors import MidashiError
 from midashi_workbench.store.annotations import GOLD
-from midashi_workbench.store.files import Record, checked_name, read_record, write_record
+from midashi_workbench.store.files import Record, checked_name, read_record, reporting, write_record
 from midashi_workbench.store.tasks import readable_tasks
 from midashi_workbench.store.workspace import Workspace
 
@@ -86,6 +86,16 @@ def secret_hash(secret: str) -> str:
     return sha256(secret.encode()).hexdigest()
 
 
+def link_token(workspace: Workspace) -> str:
+    """The secret of a server that is not shared. It outlasts restarts, and only we can read it."""
+    path = workspace.hidden / "token"
+    with workspace.lock(), reporting(f"use {path}"):
+        path.touch(0o600)
+        if not path.read_text("utf-8").strip():
+            path.write_text(secrets.token_urlsafe(32), "utf-8")
+        return path.read_text("utf-8").strip()
+
+
 def shared_address(workspace: Workspace) -> str:
     return _read(workspace).address
 
@@ -96,11 +106,8 @@ def proxied_port(workspace: Workspace) -> int | None:
     return people.proxied_port if people.invitations else None
 
 
-def remember_sharing(workspace: Workspace, address: str, proxied_port: int | None) -> None:
-    def remembered(people: _People) -> _People:
-        return replace(people, address=address, proxied_port=proxied_port or people.proxied_port)
-
-    _update(workspace, remembered)
+def remember_address(workspace: Workspace, address: str) -> None:
+    _update(workspace, lambda people: replace(people, address=address))
 
 
 def _folded(name: str) -> str:

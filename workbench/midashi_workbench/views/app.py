@@ -4,8 +4,9 @@ import secrets
 import socket
 import sys
 import webbrowser
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from ipaddress import ip_address
 from threading import Thread
 from urllib.parse import urlsplit
 
@@ -18,10 +19,10 @@ from streamlit.web.bootstrap import load_config_options
 
 from midashi.errors import MidashiError
 from midashi_workbench.server.access import ForbiddenError
-from midashi_workbench.server.context import INVITATION_HEADER, Served, Viewer, set_served
-from midashi_workbench.server.gate import Gate, is_loopback
+from midashi_workbench.server.context import SECRET_HEADER, Owner, Served, set_served
+from midashi_workbench.server.gate import Gate
 from midashi_workbench.server.routes import ROUTES
-from midashi_workbench.server.sign_in import checked_address
+from midashi_workbench.server.sign_in import checked_address, token_link
 from midashi_workbench.store import people
 from midashi_workbench.store.files import StoreError
 from midashi_workbench.store.workspace import Workspace
@@ -44,7 +45,7 @@ STREAMLIT_OPTIONS = {
     "server.headless": True,
     "server.showEmailPrompt": False,
     # Streamlit resumes a session only for the user who began it.
-    "server.trustedUserHeaders": {INVITATION_HEADER: "invitation"},
+    "server.trustedUserHeaders": {SECRET_HEADER: "invitation"},
     "theme.light.primaryColor": "#1f5fbf",
     "theme.dark.primaryColor": "#4d8df0",
     "theme.baseFontSize": 15,
@@ -61,27 +62,29 @@ def serve(
     public_url: str = "",
     sign_in: bool = False,
 ) -> None:
-    """Whenever others can reach it, by `host` or through a proxy, everyone must sign in."""
-    shared = sign_in or bool(public_url) or not is_loopback(host)
+    """It is shared, and everyone needs an invitation, if others are meant to reach it."""
+    shared = sign_in or bool(public_url) or not _is_loopback(host)
     public_url = public_url and checked_address(public_url)
     name = people.person_name(annotator, people.known_names(workspace))
-    viewer = None if shared else Viewer(name, "curator")
-    listener = _listen(host, _ports(workspace, port, shared))
+    listener = _listen(host, [port] if port else USUAL_PORTS)
     port = listener.getsockname()[1]
     address = public_url or _address(host, port)
     workspace.start_with_demo()
+    owner = None if shared else Owner(name, people.link_token(workspace))
     if shared:
         StoreError.hidden_folder = workspace.root
-        people.remember_sharing(workspace, address, port if public_url else None)
-    set_served(Served(workspace, secrets.token_urlsafe(), viewer, public_url))
+        people.remember_address(workspace, address)
+    set_served(Served(workspace, secrets.token_urlsafe(), owner, public_url))
 
     @asynccontextmanager
     async def announce(app: st.App) -> AsyncIterator[None]:
-        print(f"Midashi is at {address} (workspace {workspace.root})", file=sys.stderr, flush=True)
-        if shared:
+        link = token_link(address, owner.token) if owner else address
+        print(f"Midashi is at {link} (workspace {workspace.root})", file=sys.stderr, flush=True)
+        if owner is None:
             print(_sharing_advice(address), file=sys.stderr, flush=True)
         elif open_browser:
-            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            owner.single_use.add(token := secrets.token_urlsafe(32))
+            Thread(target=webbrowser.open, args=[token_link(address, token)], daemon=True).start()
         yield
 
     app = st.App(
@@ -100,18 +103,13 @@ def serve(
     uvicorn.Server(config).run([listener])
 
 
-def _ports(workspace: Workspace, port: int | None, shared: bool) -> list[int]:
-    """A proxy may still forward to the port it once did, and need not say that it is one."""
-    exposed = None if shared else people.proxied_port(workspace)
-    if port and port == exposed:
-        raise MidashiError(
-            f"This workspace was shared through a proxy to port {port}, which would now let anyone "
-            "in. Add --public-url again, choose another port, or revoke every invitation."
-        )
-    return [port] if port else [usual for usual in USUAL_PORTS if usual != exposed]
+def _is_loopback(host: str | None) -> bool:
+    with suppress(ValueError):
+        return ip_address(host or "").is_loopback
+    return (host or "").lower() == "localhost"
 
 
-def _listen(host: str, ports: list[int]) -> socket.socket:
+def _listen(host: str, ports: Sequence[int]) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     for port in ports:
         try:
@@ -132,7 +130,7 @@ def _address(host: str, port: int) -> str:
 
 def _sharing_advice(address: str) -> str:
     advice = "Everyone signs in by a link from: midashi invite NAME --role annotator|curator"
-    if address.startswith("https:") or is_loopback(urlsplit(address).hostname):
+    if address.startswith("https:") or _is_loopback(urlsplit(address).hostname):
         return advice
     return f"{advice}\nTraffic is not encrypted: outside a trusted network, use a TLS proxy."
 

@@ -1,11 +1,21 @@
 """The frame around every screen: navigation, who may open what, and errors as messages."""
 
+import html
 from importlib import import_module
 from typing import NamedTuple
 
 import streamlit as st
 
-from midashi_workbench.views.parts.common import NothingToShowError, current_viewer, errors_in_place
+from midashi_workbench.server.context import Viewer, served
+from midashi_workbench.server.languages import language_links
+from midashi_workbench.server.sign_in import SIGN_OUT
+from midashi_workbench.translation import N_, t
+from midashi_workbench.views.parts.common import (
+    NothingToShowError,
+    current_viewer,
+    errors_in_place,
+    use_viewers_language,
+)
 from midashi_workbench.views.parts.navigation import open_screen
 
 
@@ -17,7 +27,7 @@ class Screen(NamedTuple):
     for_annotators: bool = False
 
     def show(self) -> None:
-        st.set_page_config(page_title=f"{self.title} · Midashi")
+        st.set_page_config(page_title=f"{t(self.title)} · Midashi")
         try:
             with errors_in_place():
                 import_module(f"midashi_workbench.views.{self.module}").show()
@@ -26,21 +36,21 @@ class Screen(NamedTuple):
 
 
 SCREENS = (
-    Screen("annotate", "Annotate", for_annotators=True),
-    Screen("datasets", "Datasets"),
-    Screen("evaluate", "Evaluate"),
-    Screen("diff", "Diff"),
-    Screen("tune", "Tune"),
-    Screen("queue", "Queue", "Team", for_annotators=True),
-    Screen("guideline", "Guideline", "Team", for_annotators=True),
-    Screen("team", "People and tasks", "Team"),
-    Screen("agreement", "Agreement", "Team"),
-    Screen("adjudicate", "Adjudicate", "Team"),
-    Screen("inspect", "Inspect", "Research"),
-    Screen("phone", "Small screen", "Research"),
-    Screen("experiments", "Experiments", "Research"),
-    Screen("train", "Train", "Research"),
-    Screen("runs", "Runs", "Research"),
+    Screen("annotate", N_("Annotate"), for_annotators=True),
+    Screen("datasets", N_("Datasets")),
+    Screen("evaluate", N_("Evaluate")),
+    Screen("diff", N_("Diff")),
+    Screen("tune", N_("Tune")),
+    Screen("queue", N_("Queue"), N_("Team"), for_annotators=True),
+    Screen("guideline", N_("Guideline"), N_("Team"), for_annotators=True),
+    Screen("team", N_("People and tasks"), N_("Team")),
+    Screen("agreement", N_("Agreement"), N_("Team")),
+    Screen("adjudicate", N_("Adjudicate"), N_("Team")),
+    Screen("inspect", N_("Inspect"), N_("Research")),
+    Screen("phone", N_("Small screen"), N_("Research")),
+    Screen("experiments", N_("Experiments"), N_("Research")),
+    Screen("train", N_("Train"), N_("Research")),
+    Screen("runs", N_("Runs"), N_("Research")),
 )
 
 # Pages under study need the room that Streamlit keeps as margins.
@@ -57,6 +67,26 @@ OPEN_MENU = """<style>
 </style>"""
 
 
+# In the header, beside Streamlit's menu.
+CORNER = """<style>
+[data-testid="stElementContainer"]:has(.corner) {{
+  position: fixed; top: 0; right: 3.4rem; z-index: 999991; width: auto;
+}}
+.corner {{ display: flex; gap: 1rem; font-size: .875rem; line-height: 3.75rem; }}
+.corner a {{ color: inherit; white-space: nowrap; }}
+.corner span {{ max-width: 6rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }}
+[data-testid="stToolbar"] [data-testid="stMainMenu"] {{ margin-left: {room}rem; }}
+</style><div class="corner">{links}</div>"""
+
+
+def _corner(viewer: Viewer) -> str:
+    if not served().shared:
+        return CORNER.format(room=4.5, links=language_links())
+    name = f"<span>{html.escape(viewer.name)}</span>"
+    sign_out = f'<a href="{SIGN_OUT}">{t("Sign out")}</a>'
+    return CORNER.format(room=18, links=f"{name}{sign_out}{language_links()}")
+
+
 def _home() -> None:
     open_screen(SCREENS[0].module, **st.query_params.to_dict())
 
@@ -64,13 +94,16 @@ def _home() -> None:
 def show_screen() -> None:
     st.set_page_config(layout="wide", page_icon="📑")
     st.html(LAYOUT)
-    curator = current_viewer().role == "curator"
+    use_viewers_language()
+    viewer = current_viewer()
+    st.html(_corner(viewer))
+    curator = viewer.role == "curator"
     # Streamlit serves its default page only at /, so that is not one of the screens.
     sections = {"": [st.Page(_home, title="Midashi", default=True, visibility="hidden")]}
     for screen in SCREENS:
         if curator or screen.for_annotators:
-            sections.setdefault(screen.section if curator else "", []).append(
-                st.Page(screen.show, title=screen.title, url_path=screen.module)
+            sections.setdefault(t(screen.section) if curator else "", []).append(
+                st.Page(screen.show, title=t(screen.title), url_path=screen.module)
             )
     opened = st.navigation(sections, position="top")
     for place, (section, pages) in enumerate(sections.items(), len(sections[""]) - 1):

@@ -1,15 +1,11 @@
 """The viewer's own pages, and how far they have come."""
 
-import html
-
 import streamlit as st
 
 from midashi.reporting.table import Table
 from midashi.structure import LAYERS
 from midashi.wording import counted
 from midashi_workbench.server import access
-from midashi_workbench.server.context import served
-from midashi_workbench.server.sign_in import SIGN_OUT
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.guideline import guideline_version
 from midashi_workbench.store.tasks import is_finished, read_task
@@ -23,12 +19,7 @@ SHOWN_STATES = {"not started": "–", "done": "✓ done"}
 
 def show() -> None:
     viewer = current_viewer()
-    left, middle, right = st.columns([2, 5, 4], vertical_alignment="bottom", gap="medium")
-    if served().shared:
-        right.html(
-            f'<p style="text-align: right">Signed in as <b>{html.escape(viewer.name)}</b>, '
-            f'{viewer.role} · <a href="{SIGN_OUT}" style="color: inherit">Sign out</a></p>'
-        )
+    left, middle, _ = st.columns([2, 5, 4], vertical_alignment="bottom", gap="medium")
     with left:
         dataset = choose_dataset()
     own = set(read_task(dataset).pages_of(viewer.name))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 from urllib.parse import urlencode
 
@@ -13,8 +13,11 @@ from midashi.scoring import MATCHINGS, Matching
 from midashi.scoring.metrics import AVERAGES, Average
 from midashi.structure import Layer
 from midashi_workbench.server import access
-from midashi_workbench.server.context import INVITATION_HEADER, Viewer, served
+from midashi_workbench.server.context import LANGUAGE_HEADER, SECRET_HEADER, Viewer, served
+from midashi_workbench.server.sign_in import how_to_sign_in
 from midashi_workbench.store.datasets import Dataset, PageEntry
+from midashi_workbench.store.renaming import find_dataset
+from midashi_workbench.translation import language, t
 
 Option = TypeVar("Option", bound=str)
 
@@ -28,11 +31,16 @@ class NothingToShowError(Exception):
 
 def current_viewer() -> Viewer:
     """Ends the run if the invitation has been revoked."""
-    viewer = served().viewer(st.context.headers.get(INVITATION_HEADER, ""))
+    viewer = served().viewer(st.context.headers.get(SECRET_HEADER, ""))
     if viewer is None:
-        st.error("Your invitation has ended. Ask a curator for a new link.")
+        st.error(plain(how_to_sign_in()))
         st.stop()
     return viewer
+
+
+def use_viewers_language() -> None:
+    """The frame does this for each screen. A dialog or fragment, which reruns alone, must too."""
+    language.set(st.context.headers.get(LANGUAGE_HEADER, "en"))
 
 
 def plain(text: str) -> str:
@@ -107,9 +115,14 @@ def choose_dataset() -> Dataset:
     names = access.visible_datasets(viewer, workspace)
     if not names:
         if viewer.role == "curator":
-            raise NothingToShowError("There are no pages yet. Import some on the Datasets screen.")
-        raise NothingToShowError("No pages are assigned to you yet. Ask a curator for some.")
-    return Dataset(workspace, choose("Dataset", names, "dataset"))
+            raise NothingToShowError(
+                t("There are no pages yet. Import some on the Datasets screen.")
+            )
+        raise NothingToShowError(t("No pages are assigned to you yet. Ask a curator for some."))
+    if (wanted := recalled("dataset")) not in names:
+        with suppress(MidashiError):
+            remember("dataset", find_dataset(workspace, wanted).name)
+    return Dataset(workspace, choose(t("Dataset"), names, "dataset"))
 
 
 def choose_page(entries: Sequence[PageEntry], *, annotating: bool = False) -> str:
