@@ -6,7 +6,9 @@ Spans may be counted in characters or in lines. The scopes nest and never cross.
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from midashi.structure import Span
+from msgspec.structs import replace
+
+from midashi.structure import Heading, Span
 
 
 def nested_scopes(
@@ -25,3 +27,24 @@ def nested_scopes(
 def ranked_scopes(spans: Sequence[Span], end: int, ranks: Sequence[Any]) -> list[Span]:
     """A smaller rank governs a larger one, as `h1` does `h2`."""
     return nested_scopes(spans, end, lambda earlier, later: ranks[earlier] < ranks[later])
+
+
+def with_scopes(
+    headings: Sequence[Heading | None], levels: Sequence[int], end: int
+) -> tuple[Heading, ...]:
+    """The headings in page order, each that has no scope given one by its level.
+
+    None stands for a heading that is not on the page. It still ends the scopes before it, so
+    that its children are not taken for theirs.
+    """
+    starts, start = [], end
+    for heading in reversed(headings):
+        starts.append(start := heading.span[0] if heading else start)
+    starts.reverse()
+    order = sorted(range(len(headings)), key=starts.__getitem__)
+    scopes = ranked_scopes([(starts[i], starts[i]) for i in order], end, [levels[i] for i in order])
+    return tuple(
+        replace(heading, scope=heading.scope or (scope[0], max(scope[1], heading.span[1])))
+        for index, scope in zip(order, scopes, strict=True)
+        if (heading := headings[index])
+    )

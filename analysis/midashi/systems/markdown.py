@@ -1,0 +1,57 @@
+"""Markdown as an answer: its headings, and its text as the main content."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from midashi.page import Page, parse_page
+from midashi.structure import Heading, Structure
+from midashi.systems.aligner import Passage, align
+from midashi.systems.scopes import with_scopes
+
+_PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+_PARSER.validateLink = lambda url: True  # type: ignore[method-assign]  # Targets are dropped.
+_FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n(---|\.\.\.)\n", re.DOTALL)
+_ATTRIBUTES = re.compile(r"\{[#.][^{}]*\}$")
+
+
+def markdown_structure(page: Page, markdown: str) -> Structure:
+    blocks = [(text, level) for text, level in _blocks(markdown) if text.strip()]
+    alignment = align(page, [Passage(text, level > 0) for text, level in blocks])
+    given = [(text, level) for text, level in blocks if level]
+    places = list(zip(alignment.headings, given, strict=True))
+    headings = [span and Heading(span, reason=f"{'#' * n} in its Markdown") for span, (_, n) in places]
+    return Structure(
+        headings=with_scopes(headings, [level for _, level in given], len(page.text)),
+        content=alignment.content,
+        content_text="\n".join(text for text, _ in blocks),
+        unplaced=tuple(text for span, (text, _) in places if span is None),
+    )
+
+
+def _blocks(markdown: str) -> Iterator[tuple[str, int]]:
+    """Each line of plain text, with its level if it is a heading, else 0."""
+    tokens = _PARSER.parse(_FRONT_MATTER.sub("", markdown.replace("\r\n", "\n")))
+    for before, token in pairwise([None, *tokens]):
+        if before and before.type == "heading_open":
+            text = _ATTRIBUTES.sub("", _plain(token, images=True))
+            yield " ".join(text.split()), int(before.tag[1])
+        elif token.type == "html_block":
+            for line in parse_page(token.content).lines:
+                yield line.text, int(line.heading_tag[1:] or 0)
+        else:
+            text = _plain(token, images=False) if token.type == "inline" else token.content
+            yield from ((line, 0) for line in text.splitlines())
+
+
+def _plain(token: Token, images: bool) -> str:
+    pieces = []
+    for child in token.children or ():
+        if child.type in ("softbreak", "hardbreak") or child.content.startswith("<br"):
+            pieces.append("\n")
+        elif child.type in ("text", "code_inline") or (images and child.type == "image"):
+            pieces.append(child.content)
+    return "".join(pieces)
