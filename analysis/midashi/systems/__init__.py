@@ -9,6 +9,9 @@ from midashi.systems.base import Example, Parameters, Setting, System
 __all__ = [
     "BUILT_IN",
     "DEFAULT_SYSTEM",
+    "LLM",
+    "OPTIONAL",
+    "RIVALS",
     "Example",
     "Parameters",
     "Setting",
@@ -26,6 +29,10 @@ BUILT_IN = {
     "distance-auto": ("distance.auto", "DISTANCE_AUTO"),
 }
 DEFAULT_SYSTEM = "learned"
+RIVALS = ("docling", "markitdown", "trafilatura")
+LLM = "llm"
+OPTIONAL = (*RIVALS, LLM)
+"""These need an extra or an address, and run only when they are named."""
 
 
 def load_system(name: str, folder: Path | None = None) -> System:
@@ -38,11 +45,19 @@ def load_system(name: str, folder: Path | None = None) -> System:
         system: System = getattr(import_module(f"{__name__}.{module}"), attribute)
         return system
 
-    from midashi.systems.own import OwnCode, installed_systems, names_code
+    from midashi.systems.own import OwnCode, installed_systems, is_own_code
 
-    if not names_code(name) and name not in installed_systems():
-        raise MidashiError(
-            f"There is no system {name}. Choose from {', '.join([*BUILT_IN, *installed_systems()])}"
-            ", or name your own as FILE.py:FUNCTION."
-        )
-    return OwnCode(name, folder or Path.cwd()).system()
+    if is_own_code(name):
+        return OwnCode(name, folder or Path.cwd()).system()
+    if name == LLM:
+        from midashi.systems.llm import llm_system
+
+        return llm_system()
+    if name in RIVALS:
+        from midashi.systems.rivals import rival_system
+
+        return rival_system(name)
+    names = ", ".join([*BUILT_IN, *OPTIONAL, *installed_systems()])
+    raise MidashiError(
+        f"There is no system {name}. Choose from {names}, or name your own as FILE.py:FUNCTION."
+    )

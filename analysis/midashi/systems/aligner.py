@@ -219,7 +219,7 @@ class _Aligner:
         """Tools move a title or a table. What is left goes to its best place that is still free."""
         taken = {place.heading[0] if place.heading else place.start for place in chosen.values()}
         left = {
-            piece: sorted(reversed(candidates[piece]), key=attrgetter("weight"))
+            piece: sorted(candidates[piece], key=lambda place: (place.weight, -place.start[0]))
             for piece in {piece for index, piece in enumerate(pieces) if index not in chosen}
             if piece.is_heading or len(piece.text) >= PIECE
         }
@@ -254,7 +254,7 @@ class _Aligner:
 def _thinned(
     pieces: Sequence[Passage], candidates: dict[Passage, list[_Candidate]]
 ) -> Iterator[list[_Candidate]]:
-    """Of very many candidates, those as far through the page's copies as the piece is in its own."""
+    """For the nth of very many equal pieces, only the candidates near the nth."""
     totals, seen = Counter(pieces), Counter[Passage]()
     for piece in pieces:
         found = candidates[piece]
@@ -267,7 +267,7 @@ def _thinned(
 
 class _Chain(NamedTuple):
     weight: float
-    index: int
+    piece: int
     last: _Candidate
     before: "_Chain | None"
 
@@ -281,7 +281,9 @@ def _heaviest_chain(candidates: Iterable[list[_Candidate]]) -> dict[int, _Candid
         for place in places:
             count = bisect_right(ends, place.start)
             before = chains[count - 1] if count else None
-            grown.append(_Chain(place.weight + (before.weight if before else 0), index, place, before))
+            grown.append(
+                _Chain(place.weight + (before.weight if before else 0), index, place, before)
+            )
         for chain in grown:
             count = bisect_right(ends, chain.last.end)
             if not count or chains[count - 1].weight < chain.weight:
@@ -289,5 +291,5 @@ def _heaviest_chain(candidates: Iterable[list[_Candidate]]) -> dict[int, _Candid
                 ends[count:beaten], chains[count:beaten] = [chain.last.end], [chain]
     chosen, link = {}, chains[-1] if chains else None
     while link:
-        chosen[link.index], link = link.last, link.before
+        chosen[link.piece], link = link.last, link.before
     return chosen

@@ -1,64 +1,86 @@
-"""Answers made elsewhere: checked against the page, with their XPaths turned into spans."""
+"""Answers made elsewhere, checked against the page. XPaths, line numbers and text become spans."""
 
-import json
-from collections import defaultdict
-from collections.abc import Collection, Iterator
-from functools import cached_property
-from hashlib import sha256
-from pathlib import PurePosixPath
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
+from msgspec.structs import replace
 
 from midashi.errors import MidashiError
 from midashi.page import Page
 from midashi.page.marks import in_page_order
-from midashi.structure import LAYERS, Content, Heading, Kind, Repeat, Segment, Span, Structure
+from midashi.structure import Content, Heading, Kind, Repeat, Segment, Span, Structure
+from midashi.systems.aligner import Passage, align, place_content
+from midashi.systems.keys import check_keys
+from midashi.systems.markdown import markdown_structure
+from midashi.systems.numbered_lines import span_of_lines
+from midashi.systems.scopes import with_scopes
 
 Place = Span | str
 """A span, or an XPath."""
 
 
-class _Mark(Struct, kw_only=True):
+class _GivenMark(Struct, kw_only=True):
     confidence: float | None = None
     reason: str | None = None
 
 
-class _Segment(_Mark):
+class _GivenPart(_GivenMark):
+    """The first of these that is given says where it is."""
+
     span: Place | None = None
     xpath: str | None = None
+    line: int | None = None
+    lines: tuple[int, int] | None = None
+    text: str | None = None
+
+    @property
+    def has_place(self) -> bool:
+        return bool(self.span or self.xpath or self.lines) or self.line is not None
 
 
-class _Heading(_Segment):
+class _GivenHeading(_GivenPart):
     scope: Place | None = None
+    scope_to_line: int | None = None
+    level: int | str | None = None
     kind: Kind = "title"
 
 
-class _Repeat(_Mark):
-    blocks: list[Place] | str
+class _GivenRepeat(_GivenMark):
+    blocks: list[Place] | str | None = None
+    lines: list[tuple[int, int]] | None = None
 
 
-class _Answer(Struct):
+class _GivenAnswer(Struct):
     text_sha256: str | None = None
-    headings: list[_Heading] | None = None
-    repeats: list[_Repeat] | None = None
-    segments: list[_Segment] | None = None
-    content: list[_Segment] | None = None
+    line_count: int | None = None
+    headings: list[_GivenHeading] | None = None
+    repeats: list[_GivenRepeat] | None = None
+    segments: list[_GivenPart] | None = None
+    content: list[_GivenPart] | None = None
+    content_text: str | None = None
+    markdown: str | None = None
+    unplaced: tuple[str, ...] = ()
 
 
 def checked_structure(page: Page, answer: object) -> Structure:
-    """From what a user's function returned: a `Structure`, or a prediction as a dict."""
+    """From what a user's function returned: a `Structure`, a prediction as a dict, or Markdown."""
+    if isinstance(answer, str):
+        return markdown_structure(page, answer)
     try:
-        given = msgspec.convert(msgspec.to_builtins(answer, enc_hook=_plain_number), _Answer)
+        fields = msgspec.to_builtins(answer, enc_hook=_plain_number)
+        given = msgspec.convert(fields, _GivenAnswer)
     except (msgspec.ValidationError, TypeError) as error:
         raise MidashiError(f"The answer is no Structure or prediction: {error}.") from None
+    check_keys(fields)
     return _Locator(page, has_offsets=True).structure(given)
 
 
 def predicted_structure(line: bytes, page: Page) -> Structure:
     """From one line of a predictions file."""
     try:
-        given = msgspec.json.decode(line, type=_Answer, strict=False)
+        given = msgspec.json.decode(line, type=_GivenAnswer, strict=False)
     except msgspec.ValidationError as error:
         raise MidashiError(f"The prediction is malformed: {error}.") from None
     return _Locator(page, has_offsets=bool(given.text_sha256)).structure(given)
@@ -71,47 +93,99 @@ def _plain_number(value: object) -> object:
     return value.tolist()
 
 
+def _level(mark: _GivenHeading) -> int:
+    """`2`, `"2"` or `"h2"`."""
+    try:
+        return int(str(mark.level).lower().removeprefix("h"))
+    except ValueError:
+        raise MidashiError(f"A level is a number such as 2, and not {mark.level!r}.") from None
+
+
 class _Locator:
     def __init__(self, page: Page, has_offsets: bool) -> None:
         self.page = page
         self.has_offsets = has_offsets
 
-    def structure(self, given: _Answer) -> Structure:
-        if given.text_sha256 and given.text_sha256.lower() != self.page.text_sha256:
+    def structure(self, given: _GivenAnswer) -> Structure:
+        page = self.page
+        if given.text_sha256 and given.text_sha256.lower() != page.text_sha256:
             raise MidashiError("The prediction was made on a different page text.")
-        headings = map(self._heading, given.headings or ())
-        repeats = [repeat for repeat in map(self._repeat, given.repeats or ()) if repeat.blocks]
-        segments = map(self._segment, given.segments or ())
-        content = map(self._content, given.content or ())
-        found = Structure(
-            headings=None if given.headings is None else tuple(headings),
-            repeats=None if given.repeats is None else tuple(repeats),
-            segments=None if given.segments is None else tuple(segments),
-            content=None if given.content is None else tuple(content),
+        if given.line_count not in (None, len(page.lines)):
+            raise MidashiError(
+                f"The prediction numbers {given.line_count} lines, and the page has "
+                f"{len(page.lines)}. Number the lines of the dataset's own snapshot."
+            )
+        layers: dict[str, Any] = {}
+        if given.headings is not None:
+            placed = list(zip(given.headings, self._heading_spans(given.headings), strict=True))
+            unplaced = [mark.text or "" for mark, span in placed if span is None]
+            layers |= {"headings": self._headings(placed), "unplaced": (*given.unplaced, *unplaced)}
+        if given.repeats is not None:
+            layers["repeats"] = tuple(r for r in map(self._repeat, given.repeats) if r.blocks)
+        if given.segments is not None:
+            layers["segments"] = tuple(
+                Segment(self._span(mark), **_remarks(mark)) for mark in given.segments
+            )
+        if given.content is not None or given.content_text is not None:
+            layers |= self._content(given.content, given.content_text)
+        converted = (
+            Structure() if given.markdown is None else markdown_structure(page, given.markdown)
         )
-        return in_page_order(found)
+        return in_page_order(replace(converted, **layers))
 
-    def _heading(self, mark: _Heading) -> Heading:
-        span = self._extent(mark.span or mark.xpath)
-        scope = (span[0], max(span[1], self._extent(mark.scope)[1])) if mark.scope else None
-        return Heading(span, scope, mark.kind, confidence=mark.confidence, reason=mark.reason)
+    def _heading_spans(self, marks: Sequence[_GivenHeading]) -> Iterator[Span | None]:
+        as_text = [not mark.has_place and mark.text is not None for mark in marks]
+        texts = [Passage(m.text or "", True) for m, yes in zip(marks, as_text, strict=True) if yes]
+        places = iter(align(self.page, texts).headings if texts else ())
+        for mark, yes in zip(marks, as_text, strict=True):
+            yield next(places) if yes else self._span(mark)
 
-    def _repeat(self, mark: _Repeat) -> Repeat:
-        given = mark.blocks
-        blocks = self._selected(given) if isinstance(given, str) else map(self._extent, given)
-        return Repeat(tuple(blocks), confidence=mark.confidence, reason=mark.reason)
+    def _headings(self, placed: Sequence[tuple[_GivenHeading, Span | None]]) -> tuple[Heading, ...]:
+        headings = [(mark, span and self._heading(mark, span)) for mark, span in placed]
+        ranked = [(heading, _level(mark)) for mark, heading in headings if mark.level is not None]
+        others = [heading for mark, heading in headings if heading and mark.level is None]
+        return (*with_scopes(ranked, len(self.page.text)), *others)
 
-    def _segment(self, mark: _Segment) -> Segment:
-        span = self._extent(mark.span or mark.xpath)
-        return Segment(span, confidence=mark.confidence, reason=mark.reason)
+    def _heading(self, mark: _GivenHeading, span: Span) -> Heading:
+        end = None
+        if mark.scope:
+            end = self._extent(mark.scope)[1]
+        elif mark.scope_to_line is not None:
+            end = span_of_lines(self.page, mark.scope_to_line, mark.scope_to_line)[1]
+        scope = None if end is None else (span[0], max(span[1], end))
+        return Heading(span, scope, mark.kind, **_remarks(mark))
 
-    def _content(self, mark: _Segment) -> Content:
-        span = self._extent(mark.span or mark.xpath)
-        return Content(span, confidence=mark.confidence, reason=mark.reason)
+    def _repeat(self, mark: _GivenRepeat) -> Repeat:
+        if isinstance(mark.blocks, str):
+            blocks = self._selected(mark.blocks)
+        elif mark.blocks is not None:
+            blocks = list(map(self._extent, mark.blocks))
+        elif mark.lines is not None:
+            blocks = [span_of_lines(self.page, *lines) for lines in mark.lines]
+        else:
+            raise MidashiError("A repeat has no blocks.")
+        return Repeat(tuple(blocks), **_remarks(mark))
 
-    def _extent(self, place: Place | None) -> Span:
-        if place is None:
-            raise MidashiError("A mark has no span.")
+    def _content(self, marks: Sequence[_GivenPart] | None, text: str | None) -> dict[str, Any]:
+        if marks and not any(mark.has_place or mark.text is None for mark in marks):
+            text = "\n".join(mark.text or "" for mark in marks)
+            marks = None
+        if marks is None:
+            content = place_content(self.page, text or "")
+        else:
+            content = tuple(Content(self._span(mark), **_remarks(mark)) for mark in marks)
+        return {"content": content, "content_text": text}
+
+    def _span(self, mark: _GivenPart) -> Span:
+        if place := mark.span or mark.xpath:
+            return self._extent(place)
+        if mark.line is not None:
+            return span_of_lines(self.page, mark.line, mark.line)
+        if mark.lines:
+            return span_of_lines(self.page, *mark.lines)
+        raise MidashiError("A mark has no span, XPath or line number.")
+
+    def _extent(self, place: Place) -> Span:
         if isinstance(place, str):
             starts, ends = zip(*self._selected(place), strict=True)
             return min(starts), max(ends)
@@ -125,88 +199,17 @@ class _Locator:
         return place
 
     def _selected(self, xpath: str) -> list[Span]:
+        page = self.page
         try:
-            nodes = self.page.document.xpath(xpath)
+            found = page.document.xpath(xpath)
         except (ValueError, TypeError) as error:
             raise MidashiError(f"{xpath} is no XPath: {error}.") from None
-        nodes = nodes if isinstance(nodes, list) else []
-        spans = [self._span_of[node] for node in nodes if node in self._span_of]
+        nodes = [n for n in found if not isinstance(n, str)] if isinstance(found, list) else []
+        spans = [page.boxes[page.box_of[node]].span for node in nodes if node in page.box_of]
         if not spans:
             raise MidashiError(f"The XPath {xpath} selects no element of the page's body.")
         return spans
 
-    @cached_property
-    def _span_of(self) -> dict[object, Span]:
-        return {box.element: (box.start, box.end) for box in self.page.boxes}
 
-
-class _Line(Struct):
-    """A prediction with its marks left unread until its page is scored."""
-
-    source: str = ""
-    text_sha256: str | None = None
-    headings: Raw = Raw(b"null")
-    repeats: Raw = Raw(b"null")
-    segments: Raw = Raw(b"null")
-    content: Raw = Raw(b"null")
-
-    @property
-    def names(self) -> set[str]:
-        """What its page may be called in a dataset."""
-        path = PurePosixPath(self.source.replace("\\", "/"))
-        in_own_folder = path.stem in ("page", "snapshot", "original")
-        return {self.source, *([path.parent.name] if in_own_folder else [path.name, path.stem])}
-
-
-class Predictions:
-    """A JSON Lines file with a prediction for each page."""
-
-    def __init__(self, data: bytes, name: str) -> None:
-        self.sha256 = sha256(data).hexdigest()
-        self._by_text: dict[str, list[_Line]] = defaultdict(list)
-        self._by_name: dict[str, list[_Line]] = defaultdict(list)
-        layers = set()
-        for line in _lines(data, name):
-            self._by_text[(line.text_sha256 or "").lower()].append(line)
-            for page_name in line.names - {""}:
-                self._by_name[page_name].append(line)
-            layers |= {layer for layer in LAYERS if bytes(getattr(line, layer)) != b"null"}
-        if not layers:
-            raise MidashiError(f"{name} has no prediction with {', '.join(LAYERS)}.")
-        self.layers = tuple(layer for layer in LAYERS if layer in layers)
-
-    def line_for(self, text_sha256: str, names: Collection[str]) -> bytes:
-        """A page's line: by its text, else by its name, for `predicted_structure` to check."""
-        same_text = self._by_text.get(text_sha256, [])
-        named = [line for name in names for line in self._by_name.get(name, ())]
-        lines = (
-            [line for line in same_text if not line.names.isdisjoint(names)]
-            or same_text
-            or [line for line in named if not line.text_sha256]
-            or named[:1]
-        )
-        if not lines:
-            raise MidashiError("The file has no prediction for this page.")
-        if len({tuple(bytes(getattr(line, layer)) for layer in LAYERS) for line in lines}) > 1:
-            raise MidashiError("The file has several different predictions for this page.")
-        return msgspec.json.encode(lines[0])
-
-
-def _lines(data: bytes, name: str) -> Iterator[_Line]:
-    try:
-        data = data.decode(json.detect_encoding(data)).encode()
-    except UnicodeError:
-        raise MidashiError(f"{name} is not in UTF-8 or UTF-16. Save it as UTF-8.") from None
-    for number, text in enumerate(data.splitlines(), start=1):
-        if not text.strip():
-            continue
-        try:
-            line = msgspec.json.decode(text, type=_Line)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise MidashiError(
-                f"Line {number} of {name} is no prediction ({error}). "
-                "Each line must be one whole JSON object."
-            ) from None
-        if not line.source and not line.text_sha256:
-            raise MidashiError(f"Line {number} of {name} has neither source nor text_sha256.")
-        yield line
+def _remarks(mark: _GivenMark) -> dict[str, Any]:
+    return {"confidence": mark.confidence, "reason": mark.reason}

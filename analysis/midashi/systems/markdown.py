@@ -15,7 +15,8 @@ from midashi.systems.scopes import with_scopes
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 _PARSER.validateLink = lambda url: True  # type: ignore[method-assign]  # Targets are dropped.
 _FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n(---|\.\.\.)\n", re.DOTALL)
-_ATTRIBUTES = re.compile(r"\{[#.][^{}]*\}$")
+_AFTER_A_HEADING = re.compile(r"\{[#.][^{}]*\}$|\]\(.*")
+"""Pandoc's attributes, or the end of a link that was opened in an earlier block."""
 
 
 def markdown_structure(page: Page, markdown: str) -> Structure:
@@ -23,9 +24,11 @@ def markdown_structure(page: Page, markdown: str) -> Structure:
     alignment = align(page, [Passage(text, level > 0) for text, level in blocks])
     given = [(text, level) for text, level in blocks if level]
     places = list(zip(alignment.headings, given, strict=True))
-    headings = [span and Heading(span, reason=f"{'#' * n} in its Markdown") for span, (_, n) in places]
+    ranked = [
+        (span and Heading(span, reason=f"level {n} in Markdown"), n) for span, (_, n) in places
+    ]
     return Structure(
-        headings=with_scopes(headings, [level for _, level in given], len(page.text)),
+        headings=with_scopes(ranked, len(page.text)),
         content=alignment.content,
         content_text="\n".join(text for text, _ in blocks),
         unplaced=tuple(text for span, (text, _) in places if span is None),
@@ -35,12 +38,12 @@ def markdown_structure(page: Page, markdown: str) -> Structure:
 def _blocks(markdown: str) -> Iterator[tuple[str, int]]:
     """Each line of plain text, with its level if it is a heading, else 0."""
     tokens = _PARSER.parse(_FRONT_MATTER.sub("", markdown.replace("\r\n", "\n")))
-    for before, token in pairwise([None, *tokens]):
-        if before and before.type == "heading_open":
-            text = _ATTRIBUTES.sub("", _plain(token, images=True))
+    for before, token in pairwise([*tokens[-1:], *tokens]):
+        if before.type == "heading_open":
+            text = _AFTER_A_HEADING.sub("", _plain(token, images=True))
             yield " ".join(text.split()), int(before.tag[1])
         elif token.type == "html_block":
-            for line in parse_page(token.content).lines:
+            for line in parse_page(f"<div>{token.content}").lines:
                 yield line.text, int(line.heading_tag[1:] or 0)
         else:
             text = _plain(token, images=False) if token.type == "inline" else token.content

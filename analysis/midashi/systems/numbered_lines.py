@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from midashi.errors import MidashiError
 from midashi.page import Page
+from midashi.structure import Span
 
 LEGEND = (
     "Each row: line number | font size in px, then b (bold), l (link), i (image), t (in a data "
@@ -34,3 +36,11 @@ def rows(page: Page) -> Iterator[str]:
         shared = boxes[box].depth + 1 if box >= 0 else 0
         text = line.text[:LONGEST_TEXT] + "…" * (len(line.text) > LONGEST_TEXT)
         yield f"{number} | {line.size:.0f}{flags} | {' '.join(tags)} | {shared} | {text}"
+
+
+def span_of_lines(page: Page, first: int, last: int) -> Span:
+    """Both are included."""
+    if not 0 <= first <= last < len(page.lines):
+        given = f"no line {first}" if first == last else f"no lines {first} to {last}"
+        raise MidashiError(f"The page has {given}: its lines are 0 to {len(page.lines) - 1}.")
+    return page.span_of(range(first, last + 1))

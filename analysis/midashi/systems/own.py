@@ -1,6 +1,7 @@
 """Users' own systems: a function or a `System` in a file, a module or an installed entry point."""
 
 import inspect
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -19,8 +20,10 @@ import msgspec
 from midashi.errors import MidashiError
 from midashi.page import Page
 from midashi.structure import LAYERS, Structure
+from midashi.systems import BUILT_IN
 from midashi.systems.base import Parameters, Setting, System
 from midashi.systems.foreign import checked_structure
+from midashi.systems.inputs import watching
 
 ENTRY_POINT_GROUP = "midashi.systems"
 _CODE = re.compile(r"(.+\.py|\w+(\.\w+)*):\w+")
@@ -29,6 +32,10 @@ _CODE = re.compile(r"(.+\.py|\w+(\.\w+)*):\w+")
 def names_code(name: str) -> bool:
     """Whether it has the form `file.py:function` or `package.module:function`."""
     return bool(_CODE.fullmatch(name))
+
+
+def is_own_code(name: str) -> bool:
+    return name not in BUILT_IN and (names_code(name) or name in installed_systems())
 
 
 @lru_cache(maxsize=1)
@@ -88,16 +95,26 @@ class OwnCode:
         )
 
     def sha256(self) -> str:
-        """Of the one file that defines it; what that file imports or reads is not covered."""
+        """Of the one file that defines it."""
+        return sha256(self._source()).hexdigest()
+
+    def environment(self) -> dict[str, str]:
+        """The environment variables that its file names in quotes."""
+        quoted = re.findall(r"""["'](\w+)(?=["'])""", self._source().decode(errors="replace"))
+        return {name: os.environ[name] for name in sorted(quoted) if name in os.environ}
+
+    def _source(self) -> bytes:
         path = self._file() or Path(getattr(self._module(), "__file__", None) or "")
-        return sha256(path.read_bytes() if path.is_file() else b"").hexdigest()
+        return path.read_bytes() if path.is_file() else b""
 
     def _run(self, page: Page, parameters: Any, **options: object) -> Structure:
         return checked_structure(page, self._call("run", page, parameters, **options))
 
     def _call(self, part: str, *arguments: object, **keywords: object) -> Any:
-        with redirect_stdout(sys.stderr):  # Its prints must not land in the results.
-            return getattr(self._loaded(), part)(*arguments, **keywords)
+        function = getattr(self._loaded(), part)
+        # Its prints must not land in the results.
+        with redirect_stdout(sys.stderr), watching(self.name):
+            return function(*arguments, **keywords)
 
     def _parameters(self, settings: dict[str, Setting]) -> Any:
         return type(self._loaded().parameters)(**settings)
@@ -123,10 +140,9 @@ class OwnCode:
         if names_code(self.name) and folder not in sys.path:
             sys.path.append(folder)
         try:
-            with redirect_stdout(sys.stderr):
-                return (
-                    _executed(path, path.read_bytes()) if path else import_module(self._target[0])
-                )
+            source = path.read_bytes() if path else b""
+            with redirect_stdout(sys.stderr), watching(self.name):
+                return _executed(path, source) if path else import_module(self._target[0])
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
             raise MidashiError(f"Could not load {self.name}. {cause}") from error

@@ -1,13 +1,16 @@
 """Other people's converters as systems. Each is given the markup alone, and fetches nothing."""
 
+import logging
 from collections.abc import Callable
 from functools import cache, partial
+from importlib.metadata import version
 from importlib.util import find_spec
 from io import BytesIO
 from typing import Any
 
 from midashi.errors import MidashiError
 from midashi.page import Page
+from midashi.page.document import decode
 from midashi.structure import Structure
 from midashi.systems.base import Parameters, System
 from midashi.systems.markdown import markdown_structure
@@ -25,6 +28,8 @@ def _docling_converter() -> Any:
     from docling.datamodel.base_models import InputFormat
     from docling.document_converter import DocumentConverter
 
+    for name in ("docling", "docling_core"):  # They warn of each odd link.
+        logging.getLogger(name).setLevel(logging.ERROR)
     return DocumentConverter(allowed_formats=[InputFormat.HTML])
 
 
@@ -48,12 +53,26 @@ CONVERTERS: dict[str, Callable[[str], str]] = {
 """From markup to Markdown, each with its tool's defaults."""
 
 
+_DISTRIBUTIONS = {"docling": "docling-slim"}
+
+
+def is_installed(name: str) -> bool:
+    """A folder of that name, such as one that holds its Markdown, is no package."""
+    spec = find_spec(name)
+    return bool(spec and spec.origin)
+
+
+def rival_version(name: str) -> str:
+    return version(_DISTRIBUTIONS.get(name, name))
+
+
 def rival_system(name: str) -> System:
-    if not find_spec(name):
+    if not is_installed(name):
         raise MidashiError(f"{name} needs the rivals extra: pip install '.[rivals]'")
     summary = f"The headings and text of {name}'s Markdown"
     return System(name, partial(_run, name), ("headings", "content"), summary=summary)
 
 
 def _run(name: str, page: Page, parameters: Parameters) -> Structure:
-    return markdown_structure(page, CONVERTERS[name](page.markup))
+    markup = decode(page.source, page.document.encoding or "utf-8")
+    return markdown_structure(page, CONVERTERS[name](markup))

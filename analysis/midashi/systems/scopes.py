@@ -29,14 +29,13 @@ def ranked_scopes(spans: Sequence[Span], end: int, ranks: Sequence[Any]) -> list
     return nested_scopes(spans, end, lambda earlier, later: ranks[earlier] < ranks[later])
 
 
-def with_scopes(
-    headings: Sequence[Heading | None], levels: Sequence[int], end: int
-) -> tuple[Heading, ...]:
-    """The headings in page order, each that has no scope given one by its level.
+def with_scopes(ranked: Sequence[tuple[Heading | None, int]], end: int) -> tuple[Heading, ...]:
+    """From headings with their levels: in page order, and each that has no scope given one.
 
     None stands for a heading that is not on the page. It still ends the scopes before it, so
     that its children are not taken for theirs.
     """
+    headings, levels = [heading for heading, _ in ranked], [level for _, level in ranked]
     starts, start = [], end
     for heading in reversed(headings):
         starts.append(start := heading.span[0] if heading else start)

@@ -6,23 +6,35 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
+from math import nan
 from typing import NamedTuple
 
 import msgspec
 
-from midashi.batch import Workers
+import midashi
+from midashi.batch import Failure, Workers
 from midashi.errors import MidashiError, failure_message
 from midashi.page import Page
 from midashi.progress import Progress, unwatched
-from midashi.structure import LAYERS, Layer, Structure
-from midashi.systems import BUILT_IN, Setting, System
-from midashi.systems.foreign import Predictions, predicted_structure
+from midashi.structure import LAYER_FIELDS, LAYERS, Layer, Structure
+from midashi.systems import BUILT_IN, LLM, RIVALS, Setting, System
+from midashi.systems.aligner import place_content
+from midashi.systems.foreign import predicted_structure
+from midashi.systems.llm import instructions
+from midashi.systems.llm.client import configured_url
+from midashi.systems.own import is_own_code
+from midashi.systems.predictions import PredictionsByPage
+from midashi.systems.rivals import rival_version
+from midashi_workbench.evaluation.asking import AskedOnce
 from midashi_workbench.evaluation.digests import THIS_PROCESS, digest
 from midashi_workbench.store.annotations import GOLD, authors, read_annotation
+from midashi_workbench.store.answers import AnswerStore
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.gold import read_gold
+from midashi_workbench.store.guideline import DEFAULT_VERSION, guideline_version, read_guideline
 from midashi_workbench.store.systems import (
     base_name,
+    display_names,
     find_predictions,
     find_system,
     own_code,
@@ -41,6 +53,8 @@ class PendingAnswer(NamedTuple):
     """Those it is to be scored on."""
     key: str
     """Changes whenever the answer for the same page may."""
+    seconds: float | None = None
+    """What the answer took, if it was made earlier; NaN if that is unknown."""
 
     def ask(self, page: Page) -> Structure:
         return self.compute(page)
@@ -56,6 +70,7 @@ class AnswerSource:
     for_page: Callable[[PageEntry], PendingAnswer]
     has_seen: Callable[[str], bool] = lambda text_sha256: False
     display_name: str = ""
+    asked: AskedOnce | None = None
 
     @property
     def label(self) -> str:
@@ -64,8 +79,9 @@ class AnswerSource:
 
     def fetch(
         self, entries: Sequence[PageEntry], workers: Workers, progress: Progress = unwatched
-    ) -> None:
-        """Get the answers that are stored, for many pages at once. `for_page` gets them singly."""
+    ) -> int:
+        """Get the answers that are to be stored, all at once. Returns how many already were."""
+        return self.asked.fetch(entries, workers, progress) if self.asked else 0
 
     def question(self, entry: PageEntry) -> PendingAnswer:
         return self.for_page(entry)
@@ -77,7 +93,11 @@ def answer(dataset: Dataset, page_id: str, name: str, layer: Layer | None = None
     Name the layer to use gold as a reference, as its layers can differ in how partial they are.
     """
     if name == GOLD and layer:
-        return read_gold(dataset, page_id).by_layer.get(layer, Structure())
+        gold = read_gold(dataset, page_id).by_layer.get(layer, Structure())
+        if gold.content is None and gold.content_text is not None:
+            content = place_content(dataset.page(page_id), gold.content_text)
+            return msgspec.structs.replace(gold, content=content)
+        return gold
     pending = find_source(dataset, name).for_page(dataset.entry(page_id))
     page = dataset.page(page_id)
     try:
@@ -113,45 +133,98 @@ def split_settings(name: str) -> tuple[str, dict[str, str]]:
 
 
 def find_source(dataset: Dataset, name: str) -> AnswerSource:
-    workspace = dataset.workspace
-    if name == GOLD:
-        return AnswerSource(name, LAYERS, name, partial(_ask_gold, dataset))
-    if name.startswith("@"):
-        return AnswerSource(name, LAYERS, name, partial(_ask_person, dataset, name[1:]))
-    if name not in BUILT_IN and (predictions := find_predictions(workspace, name)):
-        signature = f"{name}(file={predictions.sha256[:8]})"
-        return AnswerSource(name, predictions.layers, signature, partial(_ask_file, predictions))
-
     plain_name, settings = split_settings(name)
-    system = find_system(workspace, plain_name).with_settings(settings)
-    base = base_name(workspace, plain_name)
-    if base in BUILT_IN:
-        return _running(name, system, base)
-    # What the user's code imports or reads is unknown, so its results last only for this process.
-    file = own_code(workspace, base).sha256()[:8]
-    return _running(name, system, f"{THIS_PROCESS} {base}", file=file)
+    if name == GOLD:
+        source = AnswerSource(name, LAYERS, name, partial(_ask_gold, dataset))
+    elif name.startswith("@"):
+        source = AnswerSource(name, LAYERS, name, partial(_ask_person, dataset, name[1:]))
+    elif name not in BUILT_IN and (predictions := find_predictions(dataset.workspace, name)):
+        for_page = partial(_ask_file, predictions.for_pages(dataset.entries()), predictions.layers)
+        signature = f"{name}(file={predictions.sha256[:8]})"
+        source = AnswerSource(name, predictions.layers, signature, for_page)
+    else:
+        source = _named_system(dataset, plain_name, settings)
+    shown = display_names(dataset.workspace).get(plain_name)
+    return replace(
+        source, name=name, display_name=name_with_settings(shown, settings) if shown else ""
+    )
 
 
-def system_source(system: System) -> AnswerSource:
-    """For a system made in Python. Nothing identifies its code, so no result is used twice."""
-    return _running(system.name, system, secrets.token_hex(8))
+def system_source(system: System, dataset: Dataset | None = None) -> AnswerSource:
+    """For a system made in Python. Nothing identifies its code, so its answers are not stored."""
+    if dataset is None:
+        pending = PendingAnswer(_portable(system), system.layers, secrets.token_hex(8))
+        signature = _signature(system)
+        return AnswerSource(
+            system.name, system.layers, signature, lambda _: pending, system.has_seen
+        )
+    return _asked_once(system, _signature(system), AskedOnce(dataset, _portable(system)))
 
 
-def _running(name: str, system: System, code: str, **facts: Setting) -> AnswerSource:
-    if system.model is not None:
-        facts["model"] = sha256(system.model).hexdigest()[:16]
-    signature = name_with_settings(system.name, system.settings | facts)
-    portable = replace(system, trained_on=frozenset(), sweep=None, fit=None)
-    pending = PendingAnswer(portable, system.layers, digest(code, signature))
+def _named_system(dataset: Dataset, name: str, settings: Mapping[str, Setting]) -> AnswerSource:
+    workspace = dataset.workspace
+    system = find_system(workspace, name).with_settings(settings)
+    base = base_name(workspace, name)
+    if is_own_code(base):
+        code = own_code(workspace, base)
+        signature = _signature(system, file=code.sha256()[:8])
+        key = digest(midashi.__version__, str(code.folder), code.environment(), signature)
+        asked = AskedOnce(dataset, _portable(system), AnswerStore(workspace, name, key), base)
+        return _asked_once(system, signature, asked)
+    if base == LLM:
+        return _language_model(dataset, system)
+    signature = _signature(system, **({"version": rival_version(base)} if base in RIVALS else {}))
+    pending = PendingAnswer(_portable(system), system.layers, digest(base, signature))
     return AnswerSource(name, system.layers, signature, lambda _: pending, system.has_seen)
 
 
-def _ask_file(predictions: Predictions, entry: PageEntry) -> PendingAnswer:
+def _language_model(dataset: Dataset, system: System) -> AnswerSource:
+    """It gets the guideline in each language that the team has written it in, else in English."""
+    guideline = read_guideline(dataset, guideline_version(dataset))
+    default = read_guideline(dataset, DEFAULT_VERSION)
+    written = [code for code, lines in guideline.lines.items() if lines != default.lines.get(code)]
+    text = "\n\n".join(map(guideline.text, written or ["en"]))
+    prompt = digest(instructions(text))
+    key = digest(configured_url(), prompt, system.settings["model"], system.settings["size"])
+    guided = replace(system, run=partial(system.run, guideline=text))
+    asked = AskedOnce(dataset, guided, AnswerStore(dataset.workspace, system.name, key))
+    return _asked_once(system, _signature(system, prompt=prompt[:8]), asked)
+
+
+def _signature(system: System, **facts: Setting) -> str:
+    if system.model is not None:
+        facts["model"] = sha256(system.model).hexdigest()[:16]
+    return name_with_settings(system.name, system.settings | facts)
+
+
+def _portable(system: System) -> System:
+    return replace(system, trained_on=frozenset(), sweep=None, fit=None)
+
+
+def _asked_once(system: System, signature: str, asked: AskedOnce) -> AnswerSource:
+    def for_page(entry: PageEntry) -> PendingAnswer:
+        known = asked.known(entry)
+        if known is None:
+            key = digest(THIS_PROCESS, signature)
+            return PendingAnswer(partial(asked.ask, entry), system.layers, key)
+        if isinstance(known, Failure):
+            return _failed(known.message, system.layers)
+        give = partial(_give, known.marks)
+        return PendingAnswer(give, system.layers, digest(known), known.seconds)
+
+    return AnswerSource(
+        system.name, system.layers, signature, for_page, system.has_seen, asked=asked
+    )
+
+
+def _ask_file(
+    predictions: PredictionsByPage, layers: tuple[Layer, ...], entry: PageEntry
+) -> PendingAnswer:
     try:
-        line = predictions.line_for(entry.text_sha256, (entry.id, entry.source, entry.url))
+        line = predictions.line_for(entry)
     except MidashiError as error:
-        return PendingAnswer(partial(_refuse, str(error)), predictions.layers, str(error))
-    return PendingAnswer(partial(predicted_structure, line), predictions.layers, digest(line))
+        return _failed(str(error), layers)
+    return PendingAnswer(partial(predicted_structure, line), layers, digest(line), nan)
 
 
 def _ask_person(dataset: Dataset, person: str, entry: PageEntry) -> PendingAnswer:
@@ -165,12 +238,18 @@ def _ask_person(dataset: Dataset, person: str, entry: PageEntry) -> PendingAnswe
 
 def _ask_gold(dataset: Dataset, entry: PageEntry) -> PendingAnswer:
     by_layer = read_gold(dataset, entry.id).by_layer
-    layers = {layer: marks.marks(layer) for layer, marks in by_layer.items()}
-    return _known(msgspec.structs.replace(next(iter(by_layer.values()), Structure()), **layers))
+    fields = {
+        name: getattr(by_layer[layer], name) for layer in by_layer for name in LAYER_FIELDS[layer]
+    }
+    return _known(msgspec.structs.replace(next(iter(by_layer.values()), Structure()), **fields))
 
 
 def _known(marks: Structure) -> PendingAnswer:
-    return PendingAnswer(partial(_give, marks), marks.layers, digest(marks))
+    return PendingAnswer(partial(_give, marks), marks.layers, digest(marks), nan)
+
+
+def _failed(message: str, layers: tuple[Layer, ...]) -> PendingAnswer:
+    return PendingAnswer(partial(_refuse, message), layers, message, nan)
 
 
 def _give(marks: Structure, page: Page) -> Structure:

@@ -1,0 +1,70 @@
+"""The files that users' own code reads. Its stored answers hold only while these stay the same."""
+
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache
+from importlib.util import source_from_cache
+from pathlib import Path
+from typing import Any
+
+_SYSTEM_FILES = ("/proc/", "/sys/", "/dev/")
+_running: ContextVar[str | None] = ContextVar("running", default=None)
+_modules: dict[str, str] = {}
+"""A module is read once a process, by whichever system first imports it."""
+_data: dict[str, dict[str, str]] = defaultdict(dict)
+_written: set[str] = set()
+
+
+def file_version(path: str) -> str:
+    try:
+        stat = Path(path).stat()
+    except OSError:
+        return "missing"
+    return f"{stat.st_size} {stat.st_mtime_ns}"
+
+
+@contextmanager
+def watching(system: str) -> Iterator[None]:
+    _listen()
+    token = _running.set(system)
+    try:
+        yield
+    finally:
+        _running.reset(token)
+
+
+def files_read(system: str) -> dict[str, str]:
+    """So far in this process, each with the version that was read. Its own outputs don't count."""
+    return {path: v for path, v in (_modules | _data[system]).items() if path not in _written}
+
+
+@cache
+def _listen() -> None:
+    sys.addaudithook(_note)
+
+
+def _note(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in ("open", "subprocess.Popen") or (system := _running.get()) is None:
+        return
+    with suppress(TypeError, ValueError, OSError):  # A descriptor, or no file's name.
+        if event == "subprocess.Popen":
+            for word in arguments[1]:
+                if Path(word).is_file():
+                    _note_file(system, word, os.O_RDONLY)
+        else:
+            _note_file(system, arguments[0], arguments[2])
+
+
+def _note_file(system: str, name: str | bytes, flags: int) -> None:
+    path = str(Path(os.fsdecode(name)).absolute())
+    if flags & (os.O_WRONLY | os.O_RDWR):
+        _written.add(path)
+    elif path.endswith((".py", ".pyc")):
+        path = source_from_cache(path) if path.endswith(".pyc") else path
+        _modules[path] = file_version(path)
+    elif not path.startswith(_SYSTEM_FILES):
+        _data[system][path] = file_version(path)

@@ -1,0 +1,107 @@
+"""What a model may say. It is numbers alone, so a page cannot talk it into anything but marks."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import msgspec
+from msgspec import Struct
+
+from midashi.errors import MidashiError
+from midashi.page import Page
+from midashi.page.marks import in_page_order
+from midashi.structure import Content, Heading, Kind, Repeat, Segment, Structure, heading_parents
+from midashi.systems.numbered_lines import span_of_lines
+from midashi.systems.scopes import with_scopes
+
+
+class RepliedHeading(Struct):
+    line: int
+    level: int
+    last_line: int | None = None
+    kind: Kind = "title"
+    scope_to_line: int | None = None
+
+
+class Reply(Struct):
+    headings: list[RepliedHeading]
+    content: list[tuple[int, int]]
+    segments: list[int]
+    repeats: list[list[tuple[int, int]]]
+
+
+def checked_reply(text: str, shown: range, earlier: Sequence[RepliedHeading]) -> Reply:
+    """Reasoning before the JSON, and a fence around it, are passed over."""
+    text = text.rpartition("</think>")[2]
+    try:
+        data = text[text.find("{") : text.rfind("}") + 1]
+        reply = msgspec.json.decode(data, type=Reply, strict=False)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise MidashiError(f"It is not the JSON that was asked for: {error}.") from None
+    still_open = {heading.line for heading in earlier}
+    ranges = [*reply.content, *(block for blocks in reply.repeats for block in blocks)]
+    ranges += [(line, line) for line in reply.segments]
+    for heading in reply.headings:
+        if heading.line not in still_open:
+            ranges.append((heading.line, heading.last_line or heading.line))
+        if heading.scope_to_line is not None:
+            ranges.append((max(heading.line, shown.start), max(heading.scope_to_line, shown.start)))
+    for first, last in ranges:
+        if not shown.start <= first <= last < shown.stop:
+            raise MidashiError(
+                f"{first} to {last} is no range of the lines {shown.start} to {shown.stop - 1}."
+            )
+    return reply
+
+
+def headings_in(replies: Sequence[Reply]) -> list[RepliedHeading]:
+    """In page order. A later reply may only say where an earlier heading's scope ends."""
+    by_line: dict[int, RepliedHeading] = {}
+    for heading in (heading for reply in replies for heading in reply.headings):
+        by_line.setdefault(heading.line, heading).scope_to_line = heading.scope_to_line
+    found: list[RepliedHeading] = []
+    for _, heading in sorted(by_line.items()):
+        if not found or (found[-1].last_line or found[-1].line) < heading.line:
+            found.append(heading)
+    return found
+
+
+def replied_structure(page: Page, replies: Sequence[Reply]) -> Structure:
+    starts = sorted({0, len(page.lines), *(line for reply in replies for line in reply.segments)})
+    content = [lines for reply in replies for lines in reply.content]
+    repeats = [_repeat(page, blocks) for reply in replies for blocks in reply.repeats]
+    return in_page_order(
+        Structure(
+            headings=_headings(page, headings_in(replies)),
+            repeats=tuple(repeat for repeat in dict.fromkeys(repeats) if len(repeat.blocks) > 1),
+            segments=tuple(Segment(span_of_lines(page, a, b - 1)) for a, b in pairwise(starts)),
+            content=tuple(Content(span_of_lines(page, *lines)) for lines in content),
+        )
+    )
+
+
+def _headings(page: Page, given: Sequence[RepliedHeading]) -> tuple[Heading, ...]:
+    """A scope ends where its level says, or sooner if the model says so. None cross."""
+    spans = [span_of_lines(page, h.line, h.last_line or h.line) for h in given]
+    ranked = [(Heading(s, kind=h.kind), h.level) for s, h in zip(spans, given, strict=True)]
+    headings = list(with_scopes(ranked, len(page.text)))
+
+    def end_by(index: int, end: int) -> None:
+        span, scope = spans[index], headings[index].scope or spans[index]
+        end = max(span[1], min(scope[1], end))
+        headings[index] = msgspec.structs.replace(headings[index], scope=(span[0], end))
+
+    for index, heading in enumerate(given):
+        if heading.scope_to_line is not None:
+            end_by(index, page.lines[max(heading.scope_to_line, 0)].end)
+    for index, parent in enumerate(heading_parents(headings)):
+        if parent is not None:
+            end_by(index, (headings[parent].scope or spans[parent])[1])
+    return tuple(headings)
+
+
+def _repeat(page: Page, given: Sequence[tuple[int, int]]) -> Repeat:
+    blocks: list[tuple[int, int]] = []
+    for block in sorted(given):
+        if not blocks or blocks[-1][1] < block[0]:
+            blocks.append(block)
+    return Repeat(tuple(span_of_lines(page, *block) for block in blocks))

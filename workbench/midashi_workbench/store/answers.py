@@ -1,0 +1,72 @@
+"""Answers of language models and of users' own code, which may cost money and differ each time.
+
+They are kept on this machine, so that every table, diff and report shows the same ones.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from midashi.structure import Structure
+from midashi.systems.inputs import file_version
+from midashi_workbench.store import journal
+from midashi_workbench.store.files import Record, StoreError, read_record, reporting, write_record
+from midashi_workbench.store.workspace import Workspace
+
+
+class StoredAnswer(Record, frozen=True, kw_only=True):
+    marks: Structure
+    seconds: float
+
+
+class _Inputs(Record, frozen=True, kw_only=True):
+    versions: dict[str, str]
+    """Of the files that the system read, by path."""
+
+
+class AnswerStore:
+    """One system's answers, by snapshot. `key` stands for its code, parameters and prompt."""
+
+    def __init__(self, workspace: Workspace, system: str, key: str) -> None:
+        self._folder = _folder(workspace, system) / key
+        self._inputs: dict[str, str] = {}
+        with suppress(StoreError):
+            inputs = read_record(self._folder / "inputs.json", _Inputs)
+            if inputs and all(file_version(path) == v for path, v in inputs.versions.items()):
+                self._inputs = inputs.versions
+                return
+        with reporting(f"remove {self._folder}"):
+            journal.remove(self._folder)
+
+    def get(self, snapshot_sha256: str) -> StoredAnswer | None:
+        with suppress(StoreError):
+            return read_record(self._path(snapshot_sha256), StoredAnswer)
+        return None
+
+    def put(self, snapshot_sha256: str, answer: StoredAnswer, inputs: Mapping[str, str]) -> None:
+        path = self._folder / "inputs.json"
+        if not inputs.keys() <= self._inputs.keys() or not path.exists():
+            self._inputs = {**inputs, **self._inputs}
+            write_record(path, _Inputs(versions=self._inputs))
+        write_record(self._path(snapshot_sha256), answer)
+
+    def _path(self, snapshot_sha256: str) -> Path:
+        return self._folder / f"{_file_name(snapshot_sha256)}.json"
+
+
+def forget_answers(workspace: Workspace, system: str) -> int:
+    """With whatever parameters they were given. Returns how many there were."""
+    folder = _folder(workspace, system)
+    count = sum(path.name != "inputs.json" for path in folder.glob("*/*.json"))
+    with reporting(f"remove {folder}"):
+        journal.remove(folder)
+    return count
+
+
+def _folder(workspace: Workspace, system: str) -> Path:
+    return workspace.hidden / "answers" / _file_name(system)
+
+
+def _file_name(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:24]
