@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from midashi_workbench.importing import Options, archives, import_paths, importer
-from midashi_workbench.importing.archives import zipped
+from midashi.archives import zips
+from midashi_workbench.importing import Options, import_paths, importer
+from midashi_workbench.importing.freezing import zipped
 from midashi_workbench.store.datasets import Dataset, default_split
 from midashi_workbench.store.workspace import Workspace
 from tests.importing.pages import failures, import_files, png, run_import, texts, write_files
@@ -257,7 +258,7 @@ def test_a_page_cannot_pull_private_files_beside_it_into_the_dataset(workspace, 
 
 
 def test_an_archive_that_expands_past_the_limit_is_refused(workspace, monkeypatch):
-    monkeypatch.setattr(archives, "FREE_EXPANSION_BYTES", 2**20)
+    monkeypatch.setattr(zips, "FREE_EXPANSION_BYTES", 2**20)
     page = b"<p>" + b" " * 2**21
     files = {
         "a.zip": zipped({"a.html": page}),

@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from msgspec.structs import replace
 
+from midashi.archives.capture import is_url
 from midashi.errors import MidashiError
 from midashi.wording import counted
 from midashi_workbench.exchange.portable import PortableGold, read_portable_gold
@@ -17,7 +18,6 @@ from midashi_workbench.importing.metadata import described
 from midashi_workbench.importing.outcomes import FileOutcome, FileResult
 from midashi_workbench.importing.recapture import replace_page
 from midashi_workbench.importing.sheets import SheetRow
-from midashi_workbench.importing.sites import is_url
 from midashi_workbench.importing.sources import is_generic, stem_of
 from midashi_workbench.store.datasets import Dataset, Manifest, PageEntry
 from midashi_workbench.store.files import checked_name

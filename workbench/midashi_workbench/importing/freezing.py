@@ -1,23 +1,24 @@
 """The work on one source, which any process can do: read it, freeze it, stage its files."""
 
+import zipfile
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 from urllib.parse import unquote
 
 from msgspec.structs import replace as changed
 
+from midashi.archives.capture import is_url
 from midashi.errors import MidashiError, PageError
 from midashi.page import Assets, FolderAssets, Page, parse_page, require_text
 from midashi.page.assets import base_url, join_url
 from midashi.page.document import decode, gunzip, parse_document, read_markup
 from midashi_workbench.exchange.portable import PortableGold, read_portable_gold
-from midashi_workbench.importing.archives import zipped
 from midashi_workbench.importing.embedding import is_asset
 from midashi_workbench.importing.sites import (
     declared_site,
-    is_url,
     saved_from,
     site_of,
     without_password,
@@ -37,6 +38,7 @@ class Fetched:
     """What its references are joined to."""
     assets: Assets
     encoding: str | None
+    warning: str = ""
 
 
 class Renderer(Protocol):
@@ -137,7 +139,17 @@ def _stage(
         entry = changed(
             entry, category=gold.category, query=gold.query, split=gold.split or entry.split
         )
-    return Staged(folder, entry, gold, _garbling(page.text, used_encoding))
+    warnings = filter(None, (fetched.warning, _garbling(page.text, used_encoding)))
+    return Staged(folder, entry, gold, "; ".join(warnings))
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    """The same files always give the same bytes."""
+    buffer = BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in sorted(files.items()):
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, 1)
+    return buffer.getvalue()
 
 
 def _garbling(text: str, encoding: str) -> str:
@@ -155,7 +167,9 @@ def _fetch(source: Source) -> Fetched:
         return Fetched(read_markup(source.path), files.url, files, None)
     assert source.capture
     response = source.capture.page(source.url)
-    return Fetched(gunzip(response.body), response.url, source.capture, response.charset)
+    return Fetched(
+        gunzip(response.body), response.url, source.capture, response.charset, response.warning
+    )
 
 
 def _frames(page: Page, source: Source, fetched: Fetched) -> list[Source]:

@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING
 
 from msgspec.structs import replace as changed
 
+from midashi.archives.zips import save_inside
 from midashi.batch import FEW_PAGES
 from midashi.errors import MidashiError, PageError
 from midashi.page.document import parse_document
@@ -18,7 +19,6 @@ from midashi.structure import Layer
 from midashi.wording import counted
 from midashi_workbench.exchange.selectors import checked_selectors
 from midashi_workbench.importing.admitting import admit, admit_gold
-from midashi_workbench.importing.archives import save_inside
 from midashi_workbench.importing.freezing import Frames, Renderer, Staged, stage
 from midashi_workbench.importing.metadata import apply_selectors, apply_sheet, load_sheet
 from midashi_workbench.importing.outcomes import ImportReport
@@ -88,6 +88,7 @@ def import_paths(
             except PageError as error:
                 report.note(name, "failed", str(error))
         finder.add_uploads(uploaded)
+        finder.add_archives()
         if options.fetch_listed and not options.sheet:
             finder.add_listed()
 

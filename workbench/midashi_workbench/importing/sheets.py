@@ -11,10 +11,10 @@ from pathlib import Path
 
 from turbohtml.detect import Detection, detect
 
+from midashi.archives.zips import check_zip_size
 from midashi.errors import MidashiError
 from midashi.page.document import decode, read_markup
 from midashi.reporting.export import FORMULA
-from midashi_workbench.importing.archives import check_zip_size
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
 MAX_ROWS = 1_000_000

@@ -8,16 +8,14 @@ from urllib.parse import urlsplit
 from publicsuffixlist import PublicSuffixList
 from turbohtml import Document
 
+from midashi.archives.capture import is_url
+
 _SAVED_FROM = re.compile(
     r"saved from url=\(\d+\)(https?://\S+)"
     r"|saved with SingleFile\s+url: (https?://\S+)"
     r"|Mirrored from (\S+) by HTTrack"
 )
 _HOST = re.compile(r"(?:[a-z0-9-]+\.)+(?!(?:html?|zip|files|gz)\b)[a-z]{2,}", re.IGNORECASE)
-
-
-def is_url(text: str) -> bool:
-    return text.lower().startswith(("http://", "https://"))
 
 
 def without_password(url: str) -> str:
@@ -60,3 +58,6 @@ def mirrored_site(folders: Iterable[str]) -> str:
     """The site of a file in a mirror, whose folders are named after hosts."""
     hosts = filter(_HOST.fullmatch, folders)
     return site_of(next(hosts, ""))
+
+
+__all__ = ["is_url"]

@@ -9,17 +9,18 @@ from io import BytesIO
 from itertools import count, groupby
 from pathlib import Path, PurePosixPath
 
+from midashi.archives import is_archive_name, read_archives
+from midashi.archives.capture import Capture, is_url
+from midashi.archives.contents import ZIP_IN_ZIP, is_zip_name
+from midashi.archives.zips import save_inside, unpack_zip
 from midashi.errors import MidashiError, PageError
 from midashi.page.files import files_under, is_page_name
 from midashi_workbench.exchange.label_studio import read_tasks
 from midashi_workbench.exchange.portable import GOLD_FILE, PAGE_FILE
-from midashi_workbench.importing.archives import save_inside, unpack_mhtml, unpack_warc, unpack_zip
-from midashi_workbench.importing.capture import Capture
 from midashi_workbench.importing.outcomes import ImportReport
 from midashi_workbench.importing.sheets import SHEET_SUFFIXES, SheetRow, read_sheet, read_text
-from midashi_workbench.importing.sites import is_url, mirrored_site, without_password
+from midashi_workbench.importing.sites import mirrored_site, without_password
 
-_ARCHIVE_NAME = re.compile(r"\.(zip|wacz|mht|mhtml|warc)(\.gz)?$", re.IGNORECASE)
 _ASSET_NAME = re.compile(
     r"\.(css|js|png|jpe?g|gif|svg|webp|avif|ico|woff2?|[ot]tf|eot)$", re.IGNORECASE
 )
@@ -58,6 +59,7 @@ class Finder:
     sources: list[Source] = field(default_factory=list)
     gold_only: list[tuple[str, Path]] = field(default_factory=list)
     sheets: list[tuple[str, list[SheetRow]]] = field(default_factory=list)
+    archives: list[tuple[str, Path]] = field(default_factory=list)
     _numbers: "count[int]" = field(default_factory=count)
 
     def add(self, given: str | Path) -> None:
@@ -85,6 +87,19 @@ class Finder:
         for top in sorted({folder / f.relative_to(folder).parts[0] for f in files} - set(files)):
             self._folder(top, PurePosixPath(top.name), folder, confined=True)
 
+    def add_archives(self) -> None:
+        contents = read_archives(self.archives, self.scratch)
+        for page in contents.pages:
+            assert isinstance(page.assets, Capture)
+            guess = "" if is_url(page.name) else stem_of(page.name)
+            self.sources.append(
+                Source(page.name, url=page.url, capture=page.assets, guessed_site=guess)
+            )
+        for name, cause in contents.failed:
+            self.report.note(name, "failed", cause)
+        for name, cause in contents.skipped:
+            self.report.note(name, "skipped" if self.sources else "failed", cause)
+
     def add_listed(self) -> None:
         """A sheet that comes without pages lists those to fetch."""
         if not self.sources:
@@ -104,7 +119,7 @@ class Finder:
                 self._portable(path.parent, name.parent, root, confined)
             elif suffix == ".json":
                 self._label_studio(path, name)
-            elif _ARCHIVE_NAME.search(path.name):
+            elif is_archive_name(path.name):
                 self._archive(path, name)
             elif path.name == PAGE_FILE and path.with_name(GOLD_FILE).is_file():
                 self._portable(path.parent, name.parent, root, confined)
@@ -167,12 +182,14 @@ class Finder:
         return files_under(top, left_out)
 
     def _found(self) -> int:
-        return len(self.sources) + len(self.gold_only) + len(self.report.outcomes)
+        return (
+            len(self.sources) + len(self.gold_only) + len(self.archives) + len(self.report.outcomes)
+        )
 
     def _found_file(
         self, path: Path, name: PurePosixPath, root: Path, confined: bool, guess: str
     ) -> None:
-        if _ARCHIVE_NAME.search(path.name):
+        if is_archive_name(path.name):
             self._archive(path, name)
         elif _DOCUMENT_NAME.search(path.name):
             self.report.note(_printable(name), "skipped", "not a web page")
@@ -202,20 +219,11 @@ class Finder:
     def _archive(self, path: Path, name: PurePosixPath) -> None:
         folder = self.scratch / "archives" / str(next(self._numbers))
         shown = _printable(name)
-        kind = path.name.lower().removesuffix(".gz").rpartition(".")[2]
         try:
-            if kind in ("mht", "mhtml"):
-                url, capture = unpack_mhtml(path, Capture(folder)), Capture(folder)
-                guess = stem_of(shown)
-                self.sources.append(Source(shown, url=url, capture=capture, guessed_site=guess))
-            elif kind == "warc":
-                before = len(self.sources)
-                for url, capture in unpack_warc(path, Capture(folder)):
-                    self.sources.append(Source(url, url=url, capture=capture))
-                if len(self.sources) == before:
-                    raise PageError("there is no web page in it")
+            if not is_zip_name(path.name):
+                self.archives.append((shown, path))
             elif path.is_relative_to(self.scratch / "archives"):
-                raise PageError("a ZIP archive inside another is not opened: import it by itself")
+                raise PageError(ZIP_IN_ZIP)
             else:
                 folder.mkdir(parents=True)
                 for member, reason in unpack_zip(path, folder):
@@ -228,7 +236,7 @@ class Finder:
 def stem_of(name: str) -> str:
     """A file's name less the endings of pages and archives."""
     name = PurePosixPath(name).name
-    if is_page_name(name) or _ARCHIVE_NAME.search(name):
+    if is_page_name(name) or is_archive_name(name):
         return re.sub(r"(?i)\.\w+(\.gz)?$", "", name)
     return name
 

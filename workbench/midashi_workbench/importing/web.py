@@ -10,10 +10,9 @@ from typing import ClassVar, Self
 import httpx
 
 from midashi import __version__
+from midashi.archives.capture import Capture, Response, is_url
 from midashi.errors import PageError
 from midashi.page.document import MAX_PAGE_BYTES
-from midashi_workbench.importing.capture import Capture, Response
-from midashi_workbench.importing.sites import is_url
 
 MAX_REQUESTS_A_PAGE = 2000
 TIMEOUTS_A_PAGE = 10

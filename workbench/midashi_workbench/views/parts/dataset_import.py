@@ -6,10 +6,10 @@ from typing import IO
 
 import streamlit as st
 
+from midashi.archives.capture import is_url
 from midashi.errors import MidashiError
 from midashi.reporting.table import Table
 from midashi_workbench.importing import ImportReport, Options, import_paths
-from midashi_workbench.importing.sites import is_url
 from midashi_workbench.server.context import served
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.views.parts.common import errors_in_place, link, plain
