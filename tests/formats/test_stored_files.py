@@ -23,7 +23,7 @@ from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.gold_status import page_layers
 from midashi_workbench.store.guideline import read_guideline, read_picture
-from midashi_workbench.store.people import invitations, proxied_port
+from midashi_workbench.store.people import invitations
 from midashi_workbench.store.provenance import in_words
 from midashi_workbench.store.runs import list_runs, open_uses
 from midashi_workbench.store.systems import find_system, save_system, system_names
@@ -114,7 +114,6 @@ def test_task_guideline_and_invitations(dataset):
     assert guideline.text("ja") == "お茶に印を付ける。"
     assert read_picture(dataset, guideline, "dot.png")[:24] == png(1, 1)[:24]
     assert [(i.name, i.role) for i in invitations(dataset.workspace)] == [("one", "annotator")]
-    assert proxied_port(dataset.workspace) == 8501
 
 
 def test_systems(dataset):
