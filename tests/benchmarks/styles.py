@@ -16,7 +16,7 @@ from midashi.page import read_page
 from tests.chromium import find_chromium
 from tests.page.oracle import PROPERTIES, ask_chromium, compare, offline_tab
 
-STYLED_CORPORA = ("segments", "headings-2018")
+STYLED_CORPORA = ("today", "segments", "headings-2018")
 HEADING_CORPORA = ("headings-2018", "headings-2007", "hierarchy")
 TARGET = 0.97
 

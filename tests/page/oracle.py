@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from midashi.page.document import TEXTLESS
-from midashi.page.model import BOLD
+from midashi.page.model import BOLD, SCREEN_HEIGHT, SCREEN_WIDTH
 
 PROPERTIES = ("size", "bold", "colour", "hidden")
 
@@ -37,7 +37,8 @@ _READ_TEXT_NODES = r"""textless => {
 @contextmanager
 def offline_tab(browser):
     options = {"java_script_enabled": False, "offline": True}
-    with browser.new_context(viewport={"width": 1366, "height": 768}, **options) as context:
+    screen = {"width": SCREEN_WIDTH, "height": SCREEN_HEIGHT}
+    with browser.new_context(viewport=screen, **options) as context:
         yield context.new_page()
 
 
@@ -63,6 +64,7 @@ def compare(page, nodes):
     pieces = ["".join(node[0].split()) for node in nodes]
     assert "".join(pieces) == page.text, "Chromium has another page text"
     run_at = {run.start: run for run in page.runs}
+    opened = [page.boxes[index].span for index in page.collapsed]
     position = 0
     for piece, (_, *look) in zip(pieces, nodes, strict=True):
         if piece and look:
@@ -74,6 +76,8 @@ def compare(page, nodes):
                 "colour": (int.from_bytes(bytes(colour)), style.color, 0),
                 "hidden": (hidden, style.hidden, 0),
             }
+            if style.redundant or any(start <= position < end for start, end in opened):
+                del pairs["hidden"]  # Here the model differs on purpose.
             differences = {
                 name: (theirs, ours)
                 for name, (theirs, ours, tolerance) in pairs.items()

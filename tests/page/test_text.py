@@ -32,7 +32,7 @@ def test_spans_count_code_points_through_emoji_combining_marks_and_ruby():
     page = parse_page(
         "<p>👩‍🔬e\u0301<ruby>漢字<rp>(</rp><rt>カンジ</rt><rp>)</rp></ruby><h2>Next</h2>"
     )
-    assert [line.span for line in page.lines] == [(0, 11), (12, 16)]
+    assert [line.span for line in page.lines] == [(0, 12), (12, 16)]
     assert page.quote((12, 16)) == "Next"
 
 

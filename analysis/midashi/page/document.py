@@ -12,6 +12,8 @@ import turbohtml
 from turbohtml import Doctype, Document, Element, Node, Text
 
 from midashi.errors import PageError
+from midashi.page.encoding import decode as decode
+from midashi.page.encoding import true_encoding
 from midashi.page.model import IMAGE
 
 MAX_PAGE_BYTES = 64 * 2**20
@@ -73,12 +75,14 @@ def gunzip(data: bytes) -> bytes:
     return data
 
 
-def parse_document(data: bytes, *, encoding: str | None = None) -> Document:
-    """Parse by the HTML standard, or say why this is no web page."""
-    return parse_markup(data, encoding)[0]
+def parse_document(
+    data: bytes, *, encoding: str | None = None, declared: str | None = None
+) -> Document:
+    """Parse by the HTML standard, or say why this is no web page. See `parse_page`."""
+    return parse_markup(data, encoding, declared)[0]
 
 
-def parse_markup(data: bytes, encoding: str | None) -> tuple[Document, bytes]:
+def parse_markup(data: bytes, encoding: str | None, declared: str | None) -> tuple[Document, bytes]:
     """The tree, and the markup it was built from: XHTML may need its self-closed tags spelt out."""
     _check_size(len(data))
     is_large = len(data) > 2**18
@@ -87,7 +91,9 @@ def parse_markup(data: bytes, encoding: str | None) -> tuple[Document, bytes]:
     for signature, name in _OTHER_FORMATS.items():
         if data.startswith(signature):
             raise PageError(f"not a web page: it is {name}")
-    document = _parse(data, encoding)
+    document = _parse(data, encoding or declared)
+    if not encoding and (found := true_encoding(data, document.encoding)) != document.encoding:
+        document = _parse(data, found)
     _check_is_markup(data, document.encoding or "utf-8")
     if is_large:  # The parser makes more, as it reopens unclosed tags in each paragraph.
         _check_elements(sum(1 for _ in document.iter_elements()))
@@ -114,13 +120,6 @@ def _loses_its_end(document: Document) -> bool:
     """Read as HTML, XHTML's `<script/>` or `<title/>` stays open and takes in all that follows."""
     elements = list(document.iter_elements(("script", "style", "title", "textarea", "iframe")))
     return bool(elements) and elements[-1].text.rstrip().endswith("</html>")
-
-
-def decode(data: bytes, encoding: str) -> str:
-    """Decode as the parser does. `encoding` is a label of the WHATWG Encoding Standard."""
-    import turbohtml.detect  # noqa: F401  Registers the `whatwg-*` codecs.
-
-    return data.decode(f"whatwg-{encoding}").removeprefix("\ufeff")
 
 
 def body_of(document: Document) -> Element:

@@ -1,7 +1,10 @@
 """Stretches of runs to lines, each with its attributes (§5.2, Table 3)."""
 
+import re
+
 from midashi.page.markers import read_markers
-from midashi.page.model import BOLD, IMAGE, Box, Line
+from midashi.page.model import BOLD, IMAGE, WIDE, Box, Line
+from midashi.page.spacing import close_up
 from midashi.page.tables import data_tables
 from midashi.page.units import run_in_length, separator_positions
 from midashi.page.walk import Flow
@@ -14,6 +17,8 @@ _SPACE_WIDTHS = {"\u3000": 1.0, "\u2003": 1.0, "\u2002": 0.5, "\xa0": 0.25}
 def make_lines(flow: Flow) -> list[Line]:
     text, boxes, computed, runs, stretches, labels = flow
     lines: list[Line] = []
+    redundant = {index for index, run in enumerate(runs) if boxes[run.box].style.redundant}
+    has_wide = not text.isascii() and re.search(WIDE, text)
     table_at = [-1] * len(boxes)
     for table in data_tables(boxes):
         last = boxes[table].last
@@ -60,6 +65,10 @@ def make_lines(flow: Flow) -> list[Line]:
             while not (around <= last.box <= boxes[around].last):
                 around = boxes[around].parent
 
+        last_run = indexes[-1]
+        while last_run + 1 in redundant and runs[last_run + 1].box <= boxes[block].last:
+            last_run += 1  # Drawn on the line, so a mark on the line takes it in.
+
         classes = boxes[main.box].classes
         if not classes and main.box != block:
             classes = _classes_around(main.box, block, boxes)
@@ -75,7 +84,7 @@ def make_lines(flow: Flow) -> list[Line]:
         roles = computed[main.box].roles
         lines.append(
             Line(
-                first.start, last.end, readable, indexes[0], indexes[-1], block, around,
+                first.start, runs[last_run].end, readable, indexes[0], last_run, block, around,
                 roles.heading_tag, roles.list_tag, roles.definition_tag,
                 style.size, emphasis, link, classes, style.color, style.background,
                 symbol, number, brackets, underline, indent,
@@ -84,6 +93,8 @@ def make_lines(flow: Flow) -> list[Line]:
         )  # fmt: skip
 
     for block, stretch in stretches:
+        if has_wide:
+            close_up(stretch, runs, boxes)
         if len(stretch) == 1:
             add(block, stretch)
             continue

@@ -25,6 +25,10 @@ SCREEN_HEIGHT = 768
 BOLD = 600
 """The least `Style.weight` that is bold."""
 
+WIDE = "[\u2e80-\u2fff\u3001-\u312f\u3190-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U0003ffff]"
+"""A pattern for a character of Japanese or Chinese, which are written without spaces."""
+
+_WIDE_PAIR = re.compile(WIDE * 2)
 _CHARACTER = re.compile(r"\s*+\S|\s++")
 _FONT = attrgetter(
     "size", "style.weight", "style.italic", "style.uppercase", "style.family", "emphasis", "image"
@@ -37,7 +41,7 @@ class Style(Struct, frozen=True, gc=False):
 
     display: str = "inline"
     hidden: bool = False
-    """By `display` or `visibility`, its own or an ancestor's."""
+    """By `display` or `visibility`, its own or an ancestor's, or because it is `redundant`."""
     size: float = 16.0
     weight: int = 400
     italic: bool = False
@@ -71,6 +75,11 @@ class Style(Struct, frozen=True, gc=False):
     """Of an image, the picture that CSS `content` puts in its place."""
     cuts: bool = False
     """Lines are cut before and after it."""
+    redundant: bool = False
+    """Drawn but not read: a ruby reading, an edit link, a permalink sign, a formula's copy."""
+    folded: str = ""
+    """How the page keeps this very element from view: by `display`, by `visibility`, or by
+    `clipping`, which hides nothing from the model. `opened` if it is collapsed content."""
 
 
 class Box(Struct, gc=False):
@@ -205,6 +214,11 @@ class Page:
         return {box.element: index for index, box in enumerate(self.boxes)}
 
     @cached_property
+    def collapsed(self) -> list[int]:
+        """The boxes that the page hides until a click or a script, and that are read as shown."""
+        return [index for index, box in enumerate(self.boxes) if box.style.folded == "opened"]
+
+    @cached_property
     def fonts(self) -> list[int]:
         """A number for each line, equal for lines set in the same type."""
         return numbered(map(_FONT, self.lines))
@@ -233,15 +247,19 @@ class Page:
 
     def quote(self, span: Span) -> str:
         """The readable text of a span. Hidden text is left out, unless there is no other."""
-        pieces = []
-        for index in self.lines_in(span):
-            line = self.lines[index]
-            if span[0] <= line.start and line.end <= span[1]:
-                pieces.append(line.text)
-            else:
-                part = max(span[0], line.start), min(span[1], line.end)
-                pieces.append(self._read(part, hidden=False))
-        return " ".join(filter(None, pieces)) or self._read(span, hidden=True)
+        pieces: list[str] = []
+        for line in map(self.lines.__getitem__, self.lines_in(span)):
+            part = max(span[0], line.start), min(span[1], line.end)
+            if text := line.text if part == line.span else self._read(part, hidden=False):
+                if pieces and not (line.continues and self._joins(pieces[-1], text, line)):
+                    pieces.append(" ")
+                pieces.append(text)
+        return "".join(pieces) or self._read(span, hidden=True)
+
+    def _joins(self, before: str, text: str, line: Line) -> bool:
+        """Whether a line goes on from the text before it with no space, as Japanese does."""
+        joint = self.runs[line.first_run - 1].text[-1] + self.runs[line.first_run].text[0]
+        return bool(_WIDE_PAIR.match(before[-1] + text[0])) and joint == joint.strip()
 
     def _read(self, span: Span, *, hidden: bool) -> str:
         start, end = span

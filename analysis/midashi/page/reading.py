@@ -6,11 +6,14 @@ from pathlib import Path
 
 from midashi.errors import PageError
 from midashi.page.assets import Assets, FolderAssets
+from midashi.page.collapsed import find_collapsed
 from midashi.page.collection import collection_paused
 from midashi.page.css.cascade import Cascade
+from midashi.page.css.defaults import IN_LINE, REDUNDANT, opened
 from midashi.page.document import page_title, parse_markup, read_markup
 from midashi.page.lines import make_lines
 from midashi.page.model import Page
+from midashi.page.redundant import formula_copies, heading_tools
 from midashi.page.walk import walk
 
 _PLACEHOLDER = re.compile(
@@ -23,13 +26,33 @@ _PLACEHOLDER = re.compile(
 
 @collection_paused()
 def parse_page(
-    data: bytes | str, *, url: str = "", assets: Assets | None = None, encoding: str | None = None
+    data: bytes | str,
+    *,
+    url: str = "",
+    assets: Assets | None = None,
+    encoding: str | None = None,
+    declared: str | None = None,
 ) -> Page:
-    """Build a page from its markup. `assets` supplies the stylesheets that it links to."""
+    """Build a page from its markup. `assets` supplies the stylesheets that it links to.
+
+    `encoding` is obeyed. `declared` is a header's charset, which, like the page's own declaration,
+    gives way if the bytes are plainly in another encoding.
+    """
     if isinstance(data, str):
         data, encoding = data.encode(errors="replace"), "utf-8"
-    document, data = parse_markup(data, encoding)
-    flow = walk(document, Cascade(document, url, assets))
+    document, data = parse_markup(data, encoding, declared)
+    for details in document.iter_elements("details"):
+        details.attrs["open"] = ""
+    cascade = Cascade(document, url, assets)
+    cascade.override(heading_tools(document), REDUNDANT)
+    for read, copy in formula_copies(document):
+        cascade.override([read], IN_LINE)
+        cascade.override([copy], REDUNDANT)
+    flow = walk(document, cascade)
+    if collapsed := find_collapsed(document, flow.text, flow.boxes, flow.runs):
+        for box in collapsed:
+            cascade.override([box.element], opened(box))
+        flow = walk(document, cascade)
     lines = make_lines(flow)
     return Page(flow.text, page_title(document), flow.boxes, flow.runs, lines, document, data, url)
 

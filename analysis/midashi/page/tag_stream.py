@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 from turbohtml import Token, TokenType, tokenize
 
-from midashi.page.document import TEXTLESS, decode
+from midashi.page.document import TEXTLESS
+from midashi.page.encoding import decode
 from midashi.page.model import IMAGE, Page
 
 TAG_STREAM_META = "midashi-tag-stream"

@@ -11,7 +11,7 @@ _SEPARATORS = frozenset(
 )
 """Table 1, then the marks that serve the same end today."""
 _LONGEST_TITLE = 160
-_ANNOTATIONS = ("rt", "sup", "sub")
+_ANNOTATIONS = ("sup", "sub")
 _TITLE_ENDS = tuple(".:：。?？!！-–—】］]")
 _PUNCTUATED = re.compile(rf"\s*[.:：\-–—]|\s*[{SOFT_BREAK}\u3000]")
 

@@ -7,7 +7,7 @@ from turbohtml import Document, Element, Text
 
 from midashi.page.css.cascade import Cascade
 from midashi.page.css.computed import Computed
-from midashi.page.document import TEXTLESS, body_of, skip_contents
+from midashi.page.document import TEXTLESS, body_of, text_nodes
 from midashi.page.images import is_icon
 from midashi.page.model import IMAGE, Box, Run
 
@@ -36,44 +36,53 @@ def walk(document: Document, cascade: Cascade) -> Flow:
     element = body_of(document)
     matched = cascade.matched.get
     current = cascade.compute(cascade.root(), matched(element, element.tag))
-    box = Box(element.tag, -1, 0, 0, 0, 0, element.attr("class") or "", current.style, element)
+    style = current.style
+    box = Box(element.tag, -1, 0, 0, 0, 0, element.attr("class") or "", style, element)
     boxes, computed = [box], [current]
     runs: list[Run] = []
     stretches: list[tuple[int, list[int]]] = []
     pieces: list[str] = []
     stretch: list[int] = []
     labels: set[int] = set()
-    index = position = 0
+    index = newest = position = 0
     link = -1
     outer_links: list[int] = []
     blocks = [0]
     space = ""  # White space that waits for the next run.
     cut = True
+    interrupted = -1, 0, ""  # A box out of the flow inside a line, with the state that it found.
 
-    nodes = element.descendants
-    for node in nodes:
+    for node, piece in text_nodes(document):
+        is_element = type(node) is Element
+        if cut and not piece and not is_element:
+            continue
         parent = node.parent
         while parent is not element:
             box.end = position
-            box.last = len(boxes) - 1
-            if box.style.cuts:
-                cut, space = True, ""
+            box.last = newest
+            if style.cuts:
                 blocks.pop()
+                if index == interrupted[0] and len(stretches) == interrupted[1]:
+                    cut, space = False, interrupted[2]  # It showed nothing, so the line goes on.
+                else:
+                    cut, space = True, ""
+            elif current.off_screen:
+                space += "\n"
             if index == link:
                 link = outer_links.pop()
             index = box.parent
             box = boxes[index]
             current = computed[index]
-            element = box.element
+            element, style = box.element, box.style
 
         if type(node) is Text:
-            data = node.data
-            if data.isspace():
-                if not cut and len(space) < _ENOUGH_SPACE:
-                    space += data
+            if not piece:
+                if not (cut or current.undisplayed) and len(space) < _ENOUGH_SPACE:
+                    space += node.data
                 continue
-            hidden = box.style.hidden
-            if box.style.preformatted:
+            pieces.append(piece)
+            data = node.data
+            if style.preformatted:
                 texts = _BLANK_LINE.split(data)
             elif cut and ":" in data and link < 0 and (label := _CAPITAL_LABEL.match(data)):
                 texts = [label[0], data[label.end() :]]
@@ -81,37 +90,44 @@ def walk(document: Document, cascade: Cascade) -> Flow:
             else:
                 texts = [data]
             for text in texts:
-                piece = "".join(text.split())
-                if space and not hidden:
-                    text, space = space + text, ""
-                if not piece:
-                    space = text
-                    continue
-                if not hidden:
-                    if cut or (box.style.preformatted and _opens_with_blank_line(text)):
-                        cut, stretch = False, []
+                if text is not data:
+                    piece = "".join(text.split())
+                if not style.hidden:
+                    if space:
+                        text, space = space + text, ""
+                    if not piece:
+                        space = text
+                    elif cut or (style.preformatted and _opens_with_blank_line(text)):
+                        cut, stretch = False, [len(runs)]
                         stretches.append((blocks[-1], stretch))
-                    stretch.append(len(runs))
-                start = position
-                position += len(piece)
-                pieces.append(piece)
-                runs.append(Run(start, position, text, index, link))
+                    else:
+                        stretch.append(len(runs))
+                if piece:
+                    start = position
+                    position += len(piece)
+                    runs.append(Run(start, position, text, index, link))
         elif type(node) is Element:
             element = node
             tag = node.tag
             key = matched(node, tag)
             current = current.children.get(key) or cascade.compute(current, key)
-            classes = node.attr("class") or ""
-            box = Box(tag, index, box.depth + 1, position, 0, 0, classes, current.style, node)
-            index = len(boxes)
+            style = current.style
+            box = Box(
+                tag, index, box.depth + 1, position, 0, 0, node.attr("class") or "", style, node
+            )
+            index = newest = newest + 1
             boxes.append(box)
             computed.append(current)
-            if box.style.cuts:
+            if style.cuts:
+                if not cut and style.floated:
+                    interrupted = index, len(stretches), space
                 cut, space = True, ""
                 blocks.append(index)
+            elif current.off_screen:
+                space += "\n"
             if tag not in _SPECIAL:
                 continue
-            if box.style.display == "inline-block" and not space:
+            if style.display == "inline-block" and not space:
                 space = " "  # Controls and menu links stand apart without white space.
             if tag == "a":
                 if node.attr("href") is not None:
@@ -125,7 +141,7 @@ def walk(document: Document, cascade: Cascade) -> Flow:
                 else:
                     cut, space = True, ""
             elif tag == "img":
-                if not box.style.hidden:
+                if not style.hidden:
                     if cut or (link < 0 and not current.roles.unbroken and is_icon(box)):
                         cut, stretch = False, []
                         stretches.append((blocks[-1], stretch))
@@ -134,12 +150,10 @@ def walk(document: Document, cascade: Cascade) -> Flow:
                 runs.append(Run(position, position + 1, IMAGE, index, link))
                 position += 1
                 space = space and " "
-            elif tag in TEXTLESS:
-                skip_contents(node, nodes)
 
     while index >= 0:
         box = boxes[index]
-        box.end, box.last = position, len(boxes) - 1
+        box.end, box.last = position, newest
         index = box.parent
     return Flow("".join(pieces), boxes, computed, runs, stretches, labels)
 

@@ -15,7 +15,7 @@ _DROPPED = frozenset(
     "href xlink:href src srcset imagesrcset poster background data srcdoc action formaction ping "
     "attributionsrc codebase archive code lowsrc dynsrc manifest xml:base http-equiv charset "
     "target formtarget download attributename autofocus contenteditable crossorigin integrity "
-    "nonce loading formmethod".split()
+    "nonce loading formmethod shadowrootmode".split()
 )
 _CSS = frozenset(
     "style fill stroke filter mask clip-path cursor marker-start marker-mid marker-end".split()

@@ -2,10 +2,7 @@
 
 import re
 from bisect import bisect_left
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from midashi_workbench.importing.embedding import Embedder
+from typing import Protocol
 
 NOTHING = "data:,"
 """An address that loads nothing, and still counts as an image for the engine."""
@@ -47,7 +44,17 @@ _UNICODE_RANGE = re.compile(r"\bU\+([0-9a-f?]{1,6})(?:-([0-9a-f]{1,6}))?", re.IG
 _PRIVATE_USE = range(0xE000, 0xF900)
 
 
-def freeze_css(css: str, base: str, embedder: "Embedder", *, font_face: bool = False) -> str:
+class Files(Protocol):
+    """What stands in a snapshot for each file that CSS names."""
+
+    @property
+    def characters(self) -> list[int]: ...
+    def imported_sheet(self, address: str, base: str) -> str: ...
+    def font(self, address: str, base: str) -> str: ...
+    def css_image(self, address: str, base: str) -> str: ...
+
+
+def freeze_css(css: str, base: str, embedder: Files, *, font_face: bool = False) -> str:
     """The CSS with each address replaced by its content, safe to stand between `<style>` tags."""
     has_font = False
 

@@ -13,13 +13,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from midashi.archives.capture import Capture, Response, is_url
 from midashi.errors import MidashiError, PageError
 from midashi.page import SCREEN_HEIGHT, SCREEN_WIDTH, FolderAssets
-from midashi.page.document import decode, parse_document
-from midashi_workbench.importing.capture import Capture, Response
+from midashi.page.document import parse_document
+from midashi.page.encoding import decode
 from midashi_workbench.importing.embedding import is_asset
 from midashi_workbench.importing.freezing import Fetched, Renderer
-from midashi_workbench.importing.sites import is_url
 from midashi_workbench.importing.web import PageRequests
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ result opens a tag written here, no difference between parsers can bring uncheck
 """
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from html import escape
 
@@ -14,8 +15,11 @@ from turbohtml import Token, TokenType, tokenize
 from midashi.errors import PageError
 from midashi.page import Assets, Page
 from midashi.page.assets import base_url
+from midashi.page.collapsed import boxes_to_open
+from midashi.page.css.defaults import opening_css
 from midashi.page.css.sheets import is_stylesheet
-from midashi.page.document import decode, page_text, parse_document
+from midashi.page.document import page_text, parse_document
+from midashi.page.encoding import decode
 from midashi.page.tag_stream import TAG_STREAM_META, encode_tag_stream
 from midashi_workbench.importing.attributes import ABSENT, frozen_attributes
 from midashi_workbench.importing.css import freeze_css
@@ -30,8 +34,9 @@ _ABSENT_STYLE = (
     f"[{ABSENT}]{{outline:1px dashed #8888;outline-offset:-1px;"
     "box-shadow:inset 0 0 0 100vmax #8881}"
 )
+_CHARSET = '<meta charset="utf-8">'
 _PROLOGUE = re.compile(
-    rf'<meta charset="utf-8"><meta http-equiv=[^>]+><meta name="{TAG_STREAM_META}"[^>]+>'
+    rf'{_CHARSET}<meta http-equiv=[^>]+><meta name="{TAG_STREAM_META}"[^>]+>'
     r"<style>[^<]+</style>"
 )
 
@@ -54,6 +59,8 @@ class Snapshot:
     data: bytes
     missing_assets: tuple[str, ...]
     """Stylesheets first."""
+    missing_sheets: int
+    """How many of those are stylesheets."""
 
 
 def freeze(page: Page, url: str = "", assets: Assets | None = None) -> Snapshot:
@@ -70,7 +77,7 @@ def freeze(page: Page, url: str = "", assets: Assets | None = None) -> Snapshot:
         for (selector, name), image in embedder.shared_rules.items()
     )
     prologue = (
-        f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+        f'{_CHARSET}<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
         f'<meta name="{TAG_STREAM_META}" content="{encode_tag_stream(page)}">'
         f"<style>{_ABSENT_STYLE}{_unhidden(page)}</style>" + (shared and f"<style>{shared}</style>")
     )
@@ -81,7 +88,34 @@ def freeze(page: Page, url: str = "", assets: Assets | None = None) -> Snapshot:
         raise PageError(f"with its stylesheets and images inside, {error}") from None
     if frozen_text != page.text:
         raise PageError("the page cannot be frozen without changing its text")
-    return Snapshot(data, (*embedder.missing_sheets, *embedder.missing_files))
+    missing = (*embedder.missing_sheets, *embedder.missing_files)
+    return Snapshot(data, missing, len(embedder.missing_sheets))
+
+
+def opening_style(page: Page) -> str:
+    """CSS that opens a snapshot's collapsed content. It is added as the snapshot is served."""
+    boxes = page.boxes
+    children: Counter[int] = Counter()
+    places = []
+    for box in boxes:
+        children[box.parent] += 1
+        places.append(children[box.parent])
+    rules = ["[hidden=until-found i]{content-visibility:visible!important}"]
+    for box in boxes_to_open(page):
+        steps, index = [], page.box_of[box.element]
+        while index > 0:
+            steps.append(f">:nth-child({places[index]})")
+            index = boxes[index].parent
+        declarations = opening_css(box).replace(";", "!important;")
+        rules.append(f"body{''.join(reversed(steps))}{{{declarations}!important}}")
+    return f"<style>@layer midashi{{{''.join(rules)}}}</style>"
+
+
+def opened_snapshot(data: bytes, style: str) -> bytes:
+    """A stored snapshot as annotators see it."""
+    # One of format 1 may hold a shadow tree, which a browser would show in place of the page text.
+    data = data.replace(b' shadowrootmode="', b' data-midashi-shadowrootmode="')
+    return data.replace(_CHARSET.encode(), (_CHARSET + style).encode(), 1)
 
 
 def _unhidden(page: Page) -> str:

@@ -1,17 +1,21 @@
 """What the canvas loads: its own modules, and snapshots in which nothing can run or connect."""
 
+from collections.abc import Callable
+from hashlib import sha256
 from pathlib import Path
 
 import msgspec
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from midashi_workbench.importing.loose_pages import loose_dataset
+from midashi_workbench.importing.snapshot import opened_snapshot, opening_style
 from midashi_workbench.server import access
 from midashi_workbench.server.context import served, viewer_of
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.files import StoreError
+from midashi_workbench.store.renaming import find_dataset
 
 CANVAS_FOLDER = Path(__file__).parents[1] / "canvas"
 _CANVAS_TYPES = {".js": "text/javascript", ".css": "text/css"}
@@ -29,7 +33,7 @@ def requested_page(request: Request) -> tuple[Dataset, str]:
         access.require_curator(viewer_of(request))
         dataset = loose_dataset(name)
     else:
-        dataset = Dataset(served().workspace, name)
+        dataset = find_dataset(served().workspace, name)
     access.require_page(viewer_of(request), dataset, page_id)
     return dataset, dataset.entry(page_id).id
 
@@ -39,14 +43,19 @@ def snapshot(request: Request) -> Response:
     path = dataset.snapshot_path(page_id)
     if not path.is_file():
         raise StoreError(f"{path} is missing. Import the page again.")
+    style = opening_style(dataset.page(page_id))
+    version = dataset.entry(page_id).snapshot_sha256 + style
     policy = {"Content-Security-Policy": SNAPSHOT_POLICY, "X-DNS-Prefetch-Control": "off"}
-    return _file(request, path, "text/html", policy)
+    return _cached(
+        request, version, lambda: opened_snapshot(path.read_bytes(), style), "text/html", policy
+    )
 
 
 def canvas_file(request: Request) -> Response:
     for path in CANVAS_FOLDER.iterdir():
         if path.name == request.path_params["name"] and path.suffix in _CANVAS_TYPES:
-            return _file(request, path, _CANVAS_TYPES[path.suffix], {})
+            version = f"{path.stat().st_mtime_ns} {path.stat().st_size}"
+            return _cached(request, version, path.read_bytes, _CANVAS_TYPES[path.suffix], {})
     return Response(status_code=404)
 
 
@@ -65,13 +74,19 @@ def json_response(content: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(content), status, headers, "application/json")
 
 
-def _file(request: Request, path: Path, media_type: str, headers: dict[str, str]) -> Response:
+def _cached(
+    request: Request,
+    version: str,
+    read: Callable[[], bytes],
+    media_type: str,
+    headers: dict[str, str],
+) -> Response:
+    """The browser may keep it, but asks each time whether this version still stands."""
     headers = headers | {"Cache-Control": "private, no-cache", "X-Content-Type-Options": "nosniff"}
-    headers |= _delivery_headers()
-    response = FileResponse(path, headers=headers, media_type=media_type, stat_result=path.stat())
-    if request.headers.get("If-None-Match") == response.headers["ETag"]:
+    headers |= {"ETag": f'"{sha256(version.encode()).hexdigest()}"', **_delivery_headers()}
+    if request.headers.get("If-None-Match") == headers["ETag"]:
         return Response(status_code=304, headers=headers)
-    return response
+    return Response(read(), headers=headers, media_type=media_type)
 
 
 ROUTES = [

@@ -8,16 +8,17 @@ from typing import Any
 
 from turbohtml import Document, Element
 from turbohtml.convert import css_specificity
-from turbohtml.query import Matcher
 
 from midashi.errors import PageError
 from midashi.page.assets import Assets
 from midashi.page.css.colors import parse_legacy_color
 from midashi.page.css.computed import Computed, Declared, Resolver
 from midashi.page.css.defaults import DEFAULTS, HINTS, LINK, QUIRKS_TABLE
-from midashi.page.css.properties import REVERT, Block, DeclarationParser, Longhands
+from midashi.page.css.properties import REVERT, REVERT_LAYER, Block, DeclarationParser, Longhands
 from midashi.page.css.rules import CascadeLayer, RuleCollector, StyleRule
+from midashi.page.css.selectors import ElementIndex, grouped, respelt
 from midashi.page.css.sheets import stylesheets
+from midashi.page.css.variables import Property
 from midashi.page.document import body_of, in_quirks_mode
 
 MAX_MATCHES = 5_000_000
@@ -28,16 +29,10 @@ MAX_TRIALS = 10**9
 Key = str | tuple[Any, ...]
 """A tag, then any blocks that not all elements with that tag get. Equal keys style alike."""
 
-_SUBJECT_NAME = re.compile(r"[^\\]*([.#][\w-]++)[\w:-]*+")
-_ANCESTOR_NAME = re.compile(
-    r"(?!.*(?i::scope))[^\\&]*([.#][\w-]++)[\w:-]*+(?:[ >]++[\w*:-]++)++", re.DOTALL
-)
-"""The `.menu` of `.menu li > a`, outside which nothing need be searched."""
-_MOST_ROOTS = 16
-"""They may lie inside one another, and then share elements to search."""
 _TAG_SELECTOR = re.compile(r"[a-zA-Z][a-zA-Z0-9]*|\*")
 _HINT_LAYER: CascadeLayer = (-1,)
 _INLINE_LAYER: CascadeLayer = (float("inf"), 0)
+_TOP_LAYER: CascadeLayer = (float("inf"), 1)
 
 
 class Cascade:
@@ -47,23 +42,33 @@ class Cascade:
         self._document = document
         self._quirks = in_quirks_mode(document)
         self._parser = DeclarationParser(self._quirks)
-        self._resolver = Resolver(self._parser)
         self._blocks: list[tuple[CascadeLayer, tuple[int, int, int], int, Block]] = []
         self._by_tag: defaultdict[str, list[int]] = defaultdict(list)
         self._declared: dict[Key, Declared] = {}
         self._given: defaultdict[Element, list[int]] = defaultdict(list)
+        self._overrides: dict[tuple[Any, ...], int] = {}
         self._matches = 0
-        self._named: dict[str, list[Element]] = {}
+        properties: dict[str, Property] = {}
 
         self._match_attributes()
         if sheets := stylesheets(document, url, assets):
-            self._named = _by_class_and_id(document)
-            collector = RuleCollector(self._named)
+            elements = ElementIndex(document)
+            collector = RuleCollector(elements.named)
             for sheet in sheets:
                 collector.read(sheet)
-            self._match_rules(collector.rules)
+            self._match_rules(collector.rules, elements)
+            properties = collector.properties
+        self._resolver = Resolver(self._parser, properties)
         self.matched = {element: (element.tag, *own) for element, own in self._given.items()}
         """The keys of the elements whose key is more than their tag."""
+        self._given.clear()
+
+    def override(self, elements: Iterable[Element], longhands: Longhands) -> None:
+        """Give elements styles that nothing in the page can beat."""
+        known = self._overrides.get(key := tuple(longhands.items()))
+        index = self._overrides[key] = known or self._register(Block({}, longhands), _TOP_LAYER)
+        for element in elements:
+            self.matched[element] = (*self.matched.get(element, (element.tag,)), index)
 
     def root(self) -> Computed:
         """The style of `<html>`."""
@@ -90,6 +95,9 @@ class Cascade:
                 important.append((_important_order(layer), block.important))
         for _, declarations in sorted(important, key=itemgetter(0)):
             longhands.update(declarations)
+        if REVERT_LAYER in longhands.values():
+            for name in [name for name, value in longhands.items() if value is REVERT_LAYER]:
+                longhands[name] = _reverted(name, [(layer, block) for layer, _, _, block in blocks])
         if REVERT in longhands.values():
             kept = {name: value for name, value in longhands.items() if value is not REVERT}
             longhands = defaults | kept
@@ -120,12 +128,12 @@ class Cascade:
             link = LINK | {"color": color}
         self._give(self._register(Block(link, {}), _HINT_LAYER), self._document.select("a[href]"))
         for selector, attribute, read in HINTS:
-            for value, elements in _grouped(self._document, selector, attribute):
+            for value, elements in grouped(self._document, selector, attribute):
                 self._give(self._register(Block(read(value), {}), _HINT_LAYER), elements)
-        for value, elements in _grouped(self._document, "[style]", "style"):
+        for value, elements in grouped(self._document, "[style]", "style"):
             self._give(self._register(self._parser.block(value), _INLINE_LAYER), elements)
 
-    def _match_rules(self, rules: list[StyleRule]) -> None:
+    def _match_rules(self, rules: list[StyleRule], page: ElementIndex) -> None:
         trials = sum([len(rule.selectors) for rule in rules])
         if trials > 1000 and trials * len(self._document.select("*")) > MAX_TRIALS:
             raise PageError(
@@ -134,12 +142,12 @@ class Cascade:
         found: dict[str, list[Element] | None] = {}
         for selectors, declarations, layer in rules:
             matches: list[tuple[str, list[Element] | None]] = []
-            for selector in selectors:
+            for selector in map(respelt, selectors):
                 if _TAG_SELECTOR.fullmatch(selector):
                     matches.append((selector, None))
                     continue
                 if selector not in found:
-                    found[selector] = self._select(selector)
+                    found[selector] = page.select(selector)
                 if (elements := found[selector]) is None:
                     break  # One invalid selector voids the rule.
                 if elements:
@@ -153,39 +161,13 @@ class Cascade:
                         else:
                             self._by_tag[selector.lower()].append(index)
 
-    def _select(self, selector: str) -> list[Element] | None:
-        try:
-            if selector.endswith(("]", ")")):  # Common, and the patterns are slow to fail on it.
-                return self._document.select(selector)
-            if subject := _SUBJECT_NAME.fullmatch(selector):
-                return Matcher(selector).filter(self._named.get(subject[1].lower(), ()))
-            if ancestor := _ANCESTOR_NAME.fullmatch(selector):
-                roots = self._named.get(ancestor[1].lower(), ())
-                if 0 < len(roots) <= _MOST_ROOTS:
-                    return list({found: 0 for root in roots for found in root.select(selector)})
-            return self._document.select(selector)
-        except (ValueError, RecursionError):
-            return None
 
-
-def _important_order(layer: CascadeLayer) -> tuple[bool, list[float]]:
+def _important_order(layer: CascadeLayer) -> tuple[int, list[float]]:
     """`!important` reverses the order of layers, but the `style` attribute still wins."""
-    return layer is _INLINE_LAYER, [-step for step in layer]
+    return (layer is _INLINE_LAYER) + 2 * (layer is _TOP_LAYER), [-step for step in layer]
 
 
-def _by_class_and_id(document: Document) -> dict[str, list[Element]]:
-    named: dict[str, list[Element]] = {}
-    for classes, elements in _grouped(document, "[class]", "class"):
-        for name in classes.lower().split():
-            named.setdefault("." + name, []).extend(elements)
-    for name, elements in _grouped(document, "[id]", "id"):
-        named.setdefault("#" + name.lower(), []).extend(elements)
-    return named
-
-
-def _grouped(document: Document, selector: str, name: str) -> Iterable[tuple[str, list[Element]]]:
-    """What a selector matches, grouped by the value of an attribute."""
-    groups = defaultdict(list)
-    for element in document.select(selector):
-        groups[element.attr(name) or ""].append(element)
-    return groups.items()
+def _reverted(name: str, blocks: list[tuple[CascadeLayer, Block]]) -> Any:
+    """The value from the highest layer that does not say `revert-layer`."""
+    values = {layer: block.normal[name] for layer, block in blocks if name in block.normal}
+    return next((value for value in reversed(values.values()) if value is not REVERT_LAYER), REVERT)

@@ -11,12 +11,14 @@ from midashi.page.css.properties import (
     FONT_SIZES,
     INHERIT,
     INITIAL,
+    REVERT,
+    REVERT_LAYER,
     DeclarationParser,
     Longhands,
     Pending,
 )
 from midashi.page.css.values import parse_length, resolve
-from midashi.page.css.variables import Variables
+from midashi.page.css.variables import Property, Variables
 from midashi.page.model import Style
 
 _KEYWORD_SIZES = dict(zip(FONT_SIZES, (9.0, 10.0, 13.0, 16.0, 18.0, 24.0, 32.0, 48.0), strict=True))
@@ -28,7 +30,7 @@ _CONTAINER_WIDTH = 800.0
 """Stands for the width that a percentage margin refers to, which only layout would tell."""
 
 _HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
-_UNBROKEN_TAGS = _HEADING_TAGS | {"li"}
+_UNBROKEN_TAGS = _HEADING_TAGS | {"li", "math"}
 _LIST_TAGS = {"ul": "ul", "ol": "ol", "menu": "ul", "dir": "ul"}
 _ROLE_TAGS = frozenset((*_UNBROKEN_TAGS, *_LIST_TAGS, "dt", "dd"))
 _CUTTING_TAGS = _HEADING_TAGS | frozenset(
@@ -38,6 +40,11 @@ _CUTTING_TAGS = _HEADING_TAGS | frozenset(
 _INLINE = frozenset(
     "inline inline-block inline-flex inline-grid inline-table contents ruby none".split()
 )
+_MEDIA = ("audio", "video")
+_NIL = frozenset(("0", "0px", "0rem", "0em"))
+_CLIPPING = frozenset(("opacity", "height", "max-height", "grid-template-rows"))
+_SPECK = _NIL | {"1px", ".0625rem", "0.0625rem"}
+_PHRASE_TAGS = frozenset("span a b i em strong small label abbr time sup".split())
 _LAYS_OUT_ITEMS = frozenset(("flex", "inline-flex", "grid", "inline-grid"))
 
 
@@ -67,7 +74,10 @@ class Computed(Struct, eq=False):
     style: Style
     roles: Roles
     undisplayed: bool
+    """By `display`, or as it is redundant."""
     invisible: bool
+    off_screen: bool
+    """Taken out of a line for only screen readers to read."""
     size_basis: str | float | None
     """A size keyword, or a multiple of the default size; None once a size is absolute."""
     variables: Variables
@@ -91,7 +101,7 @@ class Declared(Struct, eq=False):
         role = longhands.pop("role", tag)
         plain, custom, pending = {}, {}, {}
         for name, value in longhands.items():
-            if name not in INITIAL:
+            if name.startswith("--"):
                 custom[name] = value
             elif type(value) is Pending:
                 pending[name] = value
@@ -112,8 +122,9 @@ _SIDES = [
 class Resolver:
     """Computes the styles of one page. Equal ones are one object, so they share their children."""
 
-    def __init__(self, parser: DeclarationParser) -> None:
+    def __init__(self, parser: DeclarationParser, properties: dict[str, Property]) -> None:
         self._parser = parser
+        self._variables = Variables.root(properties)
         self._monospace_sizes = _QUIRKS_MONOSPACE_SIZES if parser.quirks else _MONOSPACE_SIZES
         self._rem = 16.0
         self._body_color = 0
@@ -121,15 +132,14 @@ class Resolver:
         self._expanded: dict[tuple[str, str], Longhands] = {}
 
     def root(self, declared: Declared) -> Computed:
-        variables = Variables({}, None)
-        canvas = Computed(Style(), Roles(), False, False, "medium", variables, {})
+        canvas = Computed(Style(), Roles(), False, False, False, "medium", self._variables, {})
         root = self.compute(canvas, declared)
         self._rem = root.style.size
         return root
 
     def compute(self, parent: Computed, declared: Declared) -> Computed:
         tag, longhands, above = declared.tag, declared.longhands, parent.style
-        variables = parent.variables
+        variables = parent.variables.passed_on
         if declared.custom:
             variables = variables.extended(declared.custom)
         if declared.pending:
@@ -161,12 +171,24 @@ class Resolver:
         if display is INHERIT:
             display = above.display
         floated = get("float", False) or get("position", False)
-        if (floated or above.display in _LAYS_OUT_ITEMS) and display.startswith("inline"):
+        off_screen = floated and display != "none" and _is_off_screen(tag, longhands)
+        if off_screen:
+            display = "inline"
+        elif (floated or above.display in _LAYS_OUT_ITEMS) and display.startswith("inline"):
             display = display[7:] or "block"
-        undisplayed = parent.undisplayed or display == "none" or tag in ("audio", "video")
+        redundant = above.redundant or get("redundant", False)
+        undisplayed = parent.undisplayed or redundant or display == "none" or tag in _MEDIA
         invisible = get("visibility") == "hidden" if "visibility" in longhands else parent.invisible
+        folded = get("folded", "")
+        if display == "none":
+            folded = "display"
+        elif invisible and not parent.invisible:
+            folded = "visibility"
+        elif not folded and not _CLIPPING.isdisjoint(longhands) and _is_clipped(longhands):
+            folded = "clipping"
         if tag in ("html", "body"):  # A page that hides itself whole waits for a script to show it.
-            display, undisplayed, invisible = "block" if undisplayed else display, False, False
+            display = "block" if undisplayed else display
+            undisplayed, invisible, folded = False, False, ""
 
         spacing = self._spacing(longhands, size) if declared.spaced else _NO_SPACING
         left, space_above, space_below, border_above, border_below = spacing
@@ -198,12 +220,15 @@ class Resolver:
             get("list-style-type", "" if tag in _LIST_TAGS else above.list_style),
             get("content", "") if tag == "img" else "",
             not undisplayed and (display not in _INLINE or tag in _CUTTING_TAGS),
+            redundant,
+            folded,
         )
         state = (
             style,
             parent.roles.inside(declared.role) if declared.role in _ROLE_TAGS else parent.roles,
             undisplayed,
             invisible,
+            off_screen and not undisplayed,
             size_basis,
             variables,
         )
@@ -216,7 +241,7 @@ class Resolver:
             if declaration not in self._expanded:
                 self._expanded[declaration] = self._parser.expand(*declaration)
             value = self._expanded[declaration].get(longhand, INHERIT)
-            if value not in (INHERIT, "revert"):
+            if value not in (INHERIT, REVERT, REVERT_LAYER):
                 longhands[longhand] = value
         return longhands
 
@@ -250,3 +275,19 @@ class Resolver:
     def _dimension(self, text: str | None, em: float) -> float | None:
         length = parse_length(text, self._parser.quirks) if text and "%" not in text else None
         return None if length is None else resolve(length, em, self._rem, 0)
+
+
+def _is_off_screen(tag: str, longhands: Longhands) -> bool:
+    get = longhands.get
+    clipped = get("clip") or get("clip-path") or get("left") or get("width") in _SPECK
+    return bool(clipped and get("position") and tag in _PHRASE_TAGS)
+
+
+def _is_clipped(longhands: Longhands) -> bool:
+    get = longhands.get
+    return (
+        not get("opacity", True)
+        or get("height") in _NIL
+        or get("grid-template-rows") == "0fr"
+        or get("max-height", "none") not in ("none", "100%")
+    )

@@ -44,7 +44,13 @@ _COMPARISONS = {
 _DOTS_PER_PIXEL = {"": 1, "x": 1, "dppx": 1, "dpi": 96, "dpcm": 96 / 2.54}
 _RATIO = re.compile(r"(\d*\.?\d++)(dppx|dpi|dpcm|x|)(?:\s*/\s*([1-9]\d*+))?", re.ASCII)
 _COMPARISON = re.compile(r"([<>]=?|=)")
-_FOREIGN = re.compile(r"-(?:moz|ms|o|apple)-|-webkit-(?:touch-callout|overflow-scrolling)")
+_FOREIGN = re.compile(
+    r"-(?:moz|ms|o|apple|khtml)-|hanging-punctuation|margin-trim|font-smooth\b|-webkit-"
+    r"(?:touch-callout|overflow-scrolling|hyphens|backdrop-filter|named-image|sticky|nbsp-mode"
+    r"|marquee|initial-letter|line-align|text-zoom|text-decoration\s*:)"
+)
+"""What pages test for to tell other browsers from Chromium."""
+_TIGHT_WORD = re.compile(r"\)(?=and\b|or\b)")
 _MAX_LENGTH = 2000
 _MAX_DEPTH = 16
 
@@ -63,7 +69,7 @@ def supports(condition: str) -> bool:
 
 def _holds(condition: str, test: Callable[[str], bool | None], depth: int = 0) -> bool | None:
     """None if the condition is not understood, which `not` leaves untrue."""
-    words = split_list(condition, " ")
+    words = split_list(_TIGHT_WORD.sub(") ", condition), " ")
     if words[:1] == ["only"]:
         del words[0]
     negated = words[:1] == ["not"]

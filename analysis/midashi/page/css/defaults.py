@@ -5,13 +5,14 @@ from collections.abc import Callable
 
 from midashi.page.css.colors import parse_legacy_color
 from midashi.page.css.properties import BODY_COLOR, FONT_SIZES, DeclarationParser, Longhands
+from midashi.page.model import Box
 
 _HEADINGS = "h1 h2 h3 h4 h5 h6"
 _SHEET = {
     "html body address article aside blockquote center dd details dialog dir div dl dt fieldset "
     f"figcaption figure footer form frameset {_HEADINGS} header hgroup hr legend listing main menu "
     "nav ol p plaintext pre search section summary ul xmp": "display: block",
-    "area base datalist head link meta noembed noframes param rp script style template title": (
+    "area base datalist head link meta noembed noframes param script style template title": (
         "display: none"
     ),
     "li": "display: list-item",
@@ -54,6 +55,10 @@ _SHEET = {
 }
 _parser = DeclarationParser(quirks=False)
 
+REDUNDANT: Longhands = {"redundant": True}
+IN_LINE = _parser.block("display: inline; position: static; visibility: inherit").normal
+IN_LINE["role"] = "math"
+
 
 def _by_tag() -> dict[str, Longhands]:
     defaults: dict[str, Longhands] = {}
@@ -61,6 +66,8 @@ def _by_tag() -> dict[str, Longhands]:
         longhands = _parser.block(declarations).normal
         for tag in tags.split():
             defaults.setdefault(tag, {}).update(longhands)
+    for tag in ("rt", "rtc", "rp", "annotation", "annotation-xml"):
+        defaults.setdefault(tag, {}).update(REDUNDANT)
     return defaults
 
 
@@ -69,6 +76,11 @@ LINK = _parser.block("color: #00e; text-decoration: underline").normal
 QUIRKS_TABLE = _parser.block(
     "font-size: medium; font-weight: normal; font-style: normal; white-space: normal"
 ).normal | {"color": BODY_COLOR}
+
+_OPEN = (
+    "visibility:inherit;opacity:1;height:auto;max-height:none;grid-template-rows:none;"
+    "position:static;transform:none"
+)
 
 _FONT_SIZE = re.compile(r"\s*+([+-]?)0*(\d{1,9})", re.ASCII)
 
@@ -105,6 +117,17 @@ HINTS: list[tuple[str, str, Callable[[str], Longhands]]] = [
     ("[align]:is(table, img)", "align", lambda value: _parser.expand("float", value.strip())),
     ("[hidden]:not([hidden=until-found i])", "hidden", lambda value: {"display": "none"}),
     ("[role=heading]:not(h1, h2, h3, h4, h5, h6)", "aria-level", _heading_role),
-    ("dialog:not([open])", "open", lambda value: {"display": "none"}),
+    ("dialog:not([open]), [popover]:not(dialog)", "open", lambda value: {"display": "none"}),
+    ("math[display=block i]", "display", lambda value: {"display": "block"}),
 ]
 """A selector, the attribute to read on what it matches, and the styles that its value gives."""
+
+
+def opening_css(box: Box) -> str:
+    """The declarations that show a collapsed element, to the model and to a browser alike."""
+    display = DEFAULTS.get(box.tag, {}).get("display", "inline")
+    return (f"display:{display};" if box.style.folded != "clipping" else "") + _OPEN
+
+
+def opened(box: Box) -> Longhands:
+    return _parser.block(opening_css(box)).normal | {"folded": "opened"}

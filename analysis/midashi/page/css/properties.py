@@ -12,6 +12,7 @@ Longhands = dict[str, Any]
 
 INHERIT = "inherit"
 REVERT = "revert"
+REVERT_LAYER = "revert-layer"
 CURRENT_COLOR = "currentcolor"
 BODY_COLOR = "body"
 """What tables take in quirks mode, whatever lies between."""
@@ -30,6 +31,12 @@ INITIAL: Longhands = {
     "display": "inline",
     "float": False,
     "position": False,
+    "clip": False,
+    "clip-path": False,
+    "left": False,
+    "opacity": True,
+    "max-height": "none",
+    "grid-template-rows": "none",
     "text-decoration-line": (False, False),
     "vertical-align": "",
     "list-style-type": "",
@@ -126,7 +133,7 @@ _WIDE_KEYWORDS = frozenset(("inherit", "initial", "unset", "revert", "revert-lay
 def _wide_value(longhand: str, keyword: str) -> Any:
     if keyword == "inherit" or (keyword == "unset" and longhand in INHERITED):
         return INHERIT
-    return REVERT if keyword.startswith("revert") else INITIAL[longhand]
+    return {REVERT: REVERT, REVERT_LAYER: REVERT_LAYER}.get(keyword, INITIAL[longhand])
 
 
 Parser = Callable[[str, bool], Any]
@@ -148,7 +155,18 @@ _DISPLAYS = {
         "flow-root contents table inline-table table-row table-cell table-caption table-row-group "
         "table-header-group table-footer-group table-column table-column-group ruby".split()
     },
-    **{"-webkit-box": "flex", "-webkit-flex": "flex", "block flex": "flex", "block flow": "block"},
+    **{"-webkit-box": "flex", "-webkit-flex": "flex", "flow": "block", "math": "inline"},
+    **{"ruby-text": "inline", "inline list-item": "inline", "block list-item": "list-item"},
+    **{"flow list-item": "list-item", "block flow list-item": "list-item"},
+    **{"block flow": "block", "inline flow": "inline", "inline flow-root": "inline-block"},
+    **{
+        "block math": "block",
+        "inline math": "inline",
+        "block ruby": "block",
+        "inline ruby": "ruby",
+    },
+    **{f"block {inner}": inner for inner in ("flex", "grid", "table", "flow-root")},
+    **{f"inline {inner}": f"inline-{inner}" for inner in ("flex", "grid", "table")},
     **{"-webkit-inline-box": "inline-flex", "-webkit-inline-flex": "inline-flex"},
 }
 _ALIGNMENTS = {
@@ -162,11 +180,18 @@ _RELATIVE_SIZES = {"larger": parse_length("1.2em"), "smaller": parse_length(f"{1
 _SYSTEM_FONTS = frozenset("caption icon menu message-box small-caption status-bar".split())
 _FONT_PREFIX = re.compile(r"small-caps|(?:\w+-)?(?:condensed|expanded)")
 _FAMILY = re.compile(r"""\s*+(?:"[^"]*+"?|'[^']*+'?|(?!\d)[\w-]++(?:\s++(?!\d)[\w-]++)*+)\s*+""")
+_FAR_LEFT = re.compile(r"-\d{3}")
 _PICTURE = re.compile(r"(?:url|gradient|image-set)\(")
 _BACKGROUND_WORD = re.compile(
     r"[-+.\d/]|none|(?:no-)?repeat|scroll|fixed|local|top|bottom|left|right|center|cover|contain"
     r"|auto|space|round|text|\w+-box|calc\("
 )
+
+
+def _display(value: str, quirks: bool) -> str | None:
+    """Its keywords may come in any order."""
+    words = sorted(value.split(), key=lambda word: (word not in ("block", "inline"), word))
+    return _DISPLAYS.get(" ".join(words))
 
 
 def _color(value: str, quirks: bool) -> Any:
@@ -275,16 +300,22 @@ _LONGHANDS: dict[str, Parser] = {
     "text-align": _keywords(_ALIGNMENTS),
     "text-transform": _keywords(_flags("uppercase", "none lowercase capitalize")),
     "white-space": _keywords(_flags("pre pre-wrap pre-line break-spaces", "normal nowrap")),
-    "display": _keywords(_DISPLAYS),
+    "display": _display,
     "float": _keywords(_flags("left right inline-start inline-end", "none")),
     "position": _keywords(_flags("absolute fixed", "static relative sticky")),
+    "clip": lambda value, quirks: value.startswith("rect("),
+    "clip-path": lambda value, quirks: value in ("inset(50%)", "inset(100%)"),
+    "left": lambda value, quirks: bool(_FAR_LEFT.match(value)),
+    "opacity": lambda value, quirks: bool(value.strip("0.%")),
     "text-decoration-line": _decoration,
     "vertical-align": lambda value, quirks: value if value in ("super", "sub") else "",
     "list-style-type": lambda value, quirks: value,
     "content": lambda value, quirks: value[4:-1].strip(" \"'") if value[:4] == "url(" else "",
     "background-color": _color,
     "background-image": lambda value, quirks: bool(_PICTURE.search(value)),
-    # Only images use these two, so they are parsed there.
+    # Few elements need these, so they are parsed there.
+    "grid-template-rows": lambda value, quirks: value,
+    "max-height": lambda value, quirks: value,
     "width": lambda value, quirks: value,
     "height": lambda value, quirks: value,
     **{name: _space for name in INITIAL if name.startswith(("margin", "padding"))},

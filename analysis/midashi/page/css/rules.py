@@ -8,6 +8,7 @@ from midashi.errors import PageError
 from midashi.page.css.conditions import media_matches, supports
 from midashi.page.css.properties import strip_comments
 from midashi.page.css.values import STRING, split_list
+from midashi.page.css.variables import Property
 
 MAX_NESTING = 64
 MAX_NESTED_CHARACTERS = 8 * 2**20
@@ -69,6 +70,7 @@ class RuleCollector:
         ]
         self.names = {"", *names, *escaped}
         self.rules: list[StyleRule] = []
+        self.properties: dict[str, Property] = {}
         self._layers: dict[tuple[str, ...], CascadeLayer] = {(): _OWN}
         self._media: dict[str, bool] = {}
         self._nested_characters = 0
@@ -85,6 +87,8 @@ class RuleCollector:
                     spoilt = False
                 elif needed and needed.lower() not in names:
                     continue
+                elif prelude.startswith("@property"):
+                    self._register(prelude[9:].strip(), block)
                 elif context.selector or prelude.startswith("@") or "/*" in prelude:
                     inner = self._enter(prelude, context)
                     self._add(inner.selector, block, inner.layer)
@@ -127,6 +131,13 @@ class RuleCollector:
         else:
             active = keyword == "supports" and supports(condition)
         return context if active else _Context(active=False)
+
+    def _register(self, name: str, block: str) -> None:
+        pairs = (each.partition(":") for each in strip_comments(block).split(";"))
+        descriptors = {key.strip().lower(): value.strip() for key, _, value in pairs}
+        self.properties[name] = Property(
+            descriptors.get("initial-value", "initial"), descriptors.get("inherits") == "true"
+        )
 
     def _declare_layer(self, name: str, layer: tuple[str, ...]) -> tuple[str, ...]:
         for part in (name.strip() or f" {len(self._layers)}").split(".")[:MAX_NESTING]:

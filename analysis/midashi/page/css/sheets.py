@@ -9,7 +9,7 @@ from midashi.errors import PageError
 from midashi.page.assets import Assets, base_url, is_data_url, join_url, load_asset
 from midashi.page.css.conditions import media_matches, supports
 from midashi.page.css.values import STRING
-from midashi.page.document import decode
+from midashi.page.encoding import decode
 
 MAX_CSS_CHARACTERS = 64 * 2**20
 MAX_IMPORT_DEPTH = 16

@@ -1,6 +1,8 @@
 """Custom properties and `var()`."""
 
 import re
+from functools import cached_property
+from typing import NamedTuple
 
 from midashi.errors import PageError
 
@@ -12,6 +14,13 @@ _REFERENCE = re.compile(r"var\(\s*+(--[^\s,()]*+)\s*+(,?)")
 _BRACKET = re.compile(r"[()]")
 
 
+class Property(NamedTuple):
+    """A custom property as `@property` registers it."""
+
+    initial: str
+    inherits: bool
+
+
 class Variables:
     """The custom properties that an element declares, over those that it inherits."""
 
@@ -20,7 +29,21 @@ class Variables:
         self._inherited = inherited
         self._values: dict[str, str | None] = {}
         self._root: Variables = inherited._root if inherited else self
+        self._uninherited: set[str] = inherited._uninherited if inherited else set()
         self._expansion = 0
+
+    @classmethod
+    def root(cls, properties: dict[str, Property]) -> "Variables":
+        root = cls({name: each.initial for name, each in properties.items()}, None)
+        root._uninherited.update(name for name, each in properties.items() if not each.inherits)
+        return root
+
+    @cached_property
+    def passed_on(self) -> "Variables":
+        """What the element's children start with."""
+        own = self._uninherited.intersection(self._declared) if self._inherited else ()
+        reset = {name: "initial" for name in own if self._declared[name] != "initial"}
+        return Variables(reset, self) if reset else self
 
     def extended(self, declared: dict[str, str]) -> "Variables":
         # Frameworks declare the same properties on `*`.
@@ -51,7 +74,9 @@ class Variables:
         scope: Variables | None = self
         while scope and scope._declared.get(name, "inherit") in ("inherit", "unset"):
             scope = scope._inherited
-        if scope is None or scope._declared[name] == "initial":
+        if scope and scope._declared[name] == "initial":
+            scope = self._root
+        if scope is None or scope._declared.get(name, "initial") == "initial":
             return None
         if name not in scope._values:
             scope._values[name] = None  # What a cycle finds.

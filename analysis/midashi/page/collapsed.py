@@ -1,0 +1,260 @@
+"""Tell collapsed content, which a click or a script would show, from what is hidden for good."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from functools import cached_property
+from operator import attrgetter
+
+from turbohtml import Document
+
+from midashi.page.model import IMAGE, Box, Page, Run
+
+# Menus, dialogs, tooltips, messages of forms, and copies for narrow screens.
+_WIDGET_TAGS = frozenset("nav menu dialog footer button a label audio video object".split())
+_WIDGET_ROLES = frozenset(
+    "menu menubar navigation banner contentinfo search dialog alertdialog tooltip listbox alert "
+    "status".split()
+)
+_WIDGET_WORDS = re.compile(
+    r"menu|nav(?!y)|drop ?down|modal|dialog|pop ?(?:up|over)|tool ?tip|overlay|lightbox|drawer"
+    r"|off ?canvas|flyout|cookie|consent|gdpr|onetrust|toast"
+    r"|\b(?:mobi(?:le)?|(?:smart)?phone|sp|cart|share|log ?in|sign ?(?:in|up)|search|filters?"
+    r"|facets?|errors?|invalid|validation|success|thanks?|alert|flash|warning|hint|empty|loading"
+    r"|template|print)\b"
+)
+_NARROW_SCREEN_CLASS = re.compile(
+    r"\b(?:(?:sm|md|lg|xl):hidden|d-(?:sm|md|lg|xl)-none|hidden-(?:md|lg|desktop)|visible-(?:xs|sm)"
+    r"|hide-for-(?:medium|large)|show-for-small)"
+)
+
+_TAB_WORDS = re.compile(r"\btab(?:s?content|page|panel?|body|item|box|s)?\b")
+_PANEL_WORDS = re.compile(
+    rf"{_TAB_WORDS.pattern}|accordi[oa]n|collaps|expand|toggle|spoiler|faq|answer|disclosure"
+    r"|\b(?:panel?|acc?d?|qa|fold(?:ed)?|(?:read)?more|full (?:text|description|content|review))\b"
+)
+_DECLARED_PANEL = "[role=tabpanel], details > *, body > [hidden][id^='S:']"
+"""The last is a part that React streams, for a script to move into place."""
+_CONTROLS = (
+    ":is([aria-controls], [data-tab], [data-toggle], [data-bs-toggle], [role=tab], [aria-expanded])"
+    ":not([aria-haspopup]:not([aria-haspopup=false]), [data-toggle=modal], [data-bs-toggle=modal],"
+    " [data-toggle=dropdown], [data-bs-toggle=dropdown], [role=combobox], input)"
+)
+_TARGETS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href")
+_TOGGLE = "[aria-expanded]:not([aria-haspopup])"
+_FIELD = "input:not([type=hidden], [type=checkbox], [type=radio]), textarea, select"
+_TITLE_TAGS = frozenset("h2 h3 h4 h5 h6 dt button".split())
+_READ_MORE = re.compile(
+    r"\W{0,3}(?:(?:read|show|see|view)(?:more|all|less)|continuereading|続きを|もっと|さらに|全文)",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+
+_LEAST_PROSE_SHARE = 0.4
+# In characters of page text.
+_SENTENCE = 25
+_PARAGRAPH = 80
+_ARTICLE = 200
+_MOST_SEARCHED = 10**9
+
+
+def find_collapsed(document: Document, text: str, boxes: list[Box], runs: list[Run]) -> list[Box]:
+    """The hidden boxes that hold content, in page order."""
+    folded = _FoldedBoxes(document, text, boxes, runs)
+    found = []
+    after = 0
+    for index in folded.hidden:
+        if index < after:
+            continue
+        if folded.is_content(index):
+            found.append(boxes[index])
+        else:
+            after = boxes[index].last + 1
+    return found
+
+
+def boxes_to_open(page: Page) -> list[Box]:
+    """What a browser must open to show the page's lines: also content that is only clipped."""
+    folded = _FoldedBoxes(page.document, page.text, page.boxes, page.runs)
+    return [
+        box
+        for index, box in enumerate(page.boxes)
+        if box.style.folded == "opened"
+        or (box.style.folded and not box.style.hidden and folded.is_clipped_content(index))
+    ]
+
+
+class _FoldedBoxes:
+    def __init__(self, document: Document, text: str, boxes: list[Box], runs: list[Run]) -> None:
+        self._document = document
+        self._text = text
+        self._boxes = boxes
+        self._runs = runs
+        self._searched = 0
+        self.hidden = [
+            index
+            for index, box in enumerate(boxes)
+            if box.style.folded in ("display", "visibility") and box.start < box.end
+        ]
+
+    def is_content(self, index: int) -> bool:
+        box = self._boxes[index]
+        if box.style.redundant or not (runs := self._text_runs(box)):
+            return False
+        prose = _prose(runs)
+        element = box.element
+        if prose >= _ARTICLE and (box.tag in ("main", "article") or element.select_one("main")):
+            wanted = prose > self._shown_prose / 2
+        elif self._is_widget(box):
+            return False
+        elif element.matches(_DECLARED_PANEL):
+            wanted = True
+        elif element.attr("id") in self._controlled:
+            wanted = _is_prose(runs) or _is_tab(box) or bool(element.closest("main, article"))
+        elif _is_prose(runs):
+            wanted = self._is_article(box, prose) or self._looks_like_panel(index, prose)
+        else:
+            wanted = _is_tab(box) and prose > 0
+        return wanted and not self._is_copy(runs)
+
+    def is_clipped_content(self, index: int) -> bool:
+        box = self._boxes[index]
+        runs = self._text_runs(box)
+        if not runs or self._is_widget(box):
+            return False
+        return _is_prose(runs) or bool(box.element.closest("main, article"))
+
+    def _is_widget(self, box: Box) -> bool:
+        is_tab = _is_tab(box)
+        if (box.style.floated and not is_tab) or box.element.attr("popover") is not None:
+            return True
+        # A tab is named after its subject, which may be a restaurant's menu.
+        names = _words(box.classes) if is_tab else _names(box)
+        parent = self._boxes[box.parent]
+        if not is_tab and parent.tag not in ("body", "main", "article"):
+            names += f" {_names(parent)}"
+        if _WIDGET_WORDS.search(names) or _NARROW_SCREEN_CLASS.search(box.classes):
+            return True
+        while box.parent >= 0:
+            if box.tag in _WIDGET_TAGS or box.element.attr("role") in _WIDGET_ROLES:
+                return True
+            if box.tag == "header" and not box.element.closest("main, article, section"):
+                return True
+            box = self._boxes[box.parent]
+        return False
+
+    def _is_article(self, box: Box, prose: int) -> bool:
+        """It has most of what the page says."""
+        if box.element.select_one("article, h1"):
+            return prose > self._shown_prose / 2
+        return prose >= _ARTICLE and prose > 2 * self._shown_prose
+
+    def _looks_like_panel(self, index: int, prose: int) -> bool:
+        box, before = self._boxes[index], self._previous(index)
+        if box.element.select_one(_FIELD):
+            return False
+        is_named = bool(_PANEL_WORDS.search(_names(box)))
+        if before and box.tag != "span":
+            is_question = self._text[before.end - 1] in "?？" and before.end - before.start > 1
+            is_toggle = before.element.matches(_TOGGLE) or before.element.select_one(_TOGGLE)
+            if is_question or is_toggle or (is_named and before.tag in _TITLE_TAGS):
+                return True
+        if prose < _SENTENCE:
+            return _is_tab(box) or (before is not None and (before.tag, box.tag) == ("dt", "dd"))
+        if is_named or _READ_MORE.match(self._text, box.end):
+            return True
+        if before and _READ_MORE.match(self._text, before.start):
+            return True
+        if box.tag == "span":
+            return False
+        if _PANEL_WORDS.search(f"{_names(self._boxes[box.parent])} {before and _names(before)}"):
+            return True
+        if box.element.matches(":is([type=checkbox], [type=radio]) + label + *"):
+            return True
+        if before is None or before.style.hidden:
+            return False
+        # A title over a hidden text, or one of several such pairs.
+        is_repeated = prose >= _PARAGRAPH and self._kinds[box.tag, box.classes] > 1
+        return before.tag in _TITLE_TAGS or (is_repeated and before.end - before.start < _ARTICLE)
+
+    def _previous(self, index: int) -> Box | None:
+        """The sibling with text that a box directly follows, past an icon or two."""
+        box = self._boxes[index]
+        at = index - 1
+        while at > box.parent:
+            before = self._boxes[at]
+            if before.parent != box.parent:
+                at = before.parent
+            elif before.end < box.start or index - before.last > 8:
+                break
+            elif before.start < before.end:
+                return before
+            else:
+                at -= 1
+        return None
+
+    def _is_copy(self, runs: list[Run]) -> bool:
+        """Whether the text is shown elsewhere, as when a page has a layout for each screen."""
+        text = self._joined(runs)
+        if len(text) < _SENTENCE or self._searched > _MOST_SEARCHED:
+            return False
+        self._searched += len(self._text)
+        starts = 0, (len(text) - _SENTENCE) // 2, len(text) - _SENTENCE
+        return all(text[start : start + _SENTENCE] in self._shown_text for start in starts)
+
+    def _text_runs(self, box: Box) -> list[Run]:
+        first, after = (bisect_left(self._runs, at, key=attrgetter("start")) for at in box.span)
+        return [run for run in self._runs[first:after] if run.text != IMAGE]
+
+    def _joined(self, runs: list[Run]) -> str:
+        return "".join([self._text[run.start : run.end] for run in runs])
+
+    @cached_property
+    def _shown(self) -> list[Run]:
+        boxes = self._boxes
+        return [run for run in self._runs if not boxes[run.box].style.hidden and run.text != IMAGE]
+
+    @cached_property
+    def _shown_text(self) -> str:
+        return self._joined(self._shown)
+
+    @cached_property
+    def _shown_prose(self) -> int:
+        return _prose(self._shown)
+
+    @cached_property
+    def _kinds(self) -> Counter[tuple[str, str]]:
+        hidden = map(self._boxes.__getitem__, self.hidden)
+        return Counter((box.tag, box.classes) for box in hidden)
+
+    @cached_property
+    def _controlled(self) -> set[str]:
+        """The ids of what the page's tabs and toggles open."""
+        return {
+            target
+            for control in self._document.select(_CONTROLS)
+            for name in _TARGETS
+            for target in (control.attr(name) or "").replace("#", " ").split()
+        }
+
+
+def _prose(runs: list[Run]) -> int:
+    """How many characters stand outside links."""
+    return sum([run.end - run.start for run in runs if run.link < 0])
+
+
+def _is_prose(runs: list[Run]) -> bool:
+    return _prose(runs) >= _LEAST_PROSE_SHARE * sum([run.end - run.start for run in runs])
+
+
+def _is_tab(box: Box) -> bool:
+    return box.element.attr("role") == "tabpanel" or bool(_TAB_WORDS.search(_words(box.classes)))
+
+
+def _names(box: Box) -> str:
+    return _words(f"{box.classes} {box.element.attr('id') or ''}")
+
+
+def _words(names: str) -> str:
+    """`faqItem faq__body` gives `faq item faq body`."""
+    return " ".join(_WORD.findall(names)).lower()

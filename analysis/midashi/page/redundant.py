@@ -1,0 +1,63 @@
+"""What is drawn but not read: edit links, permalink signs, a formula's copy."""
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Document, Element
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_MARKED_BY_CLASS = ".mw-editsection, .editsection, a.headerlink, a.hash-link, a.sl-anchor-link"
+_SIGN = re.compile(r"[¶#§†🔗⚓\ue000-\uf8ff\u200b\ufe0e\ufe0f]{1,3}")
+_LABEL = re.compile(
+    r"\W*(?:edit(?: source| section)?|(?:ソースを)?編集|permalink|(?:copy )?link to (?:this )?"
+    r"(?:heading|section)|anchor(?: link)?|パーマリンク)\W*",
+    re.IGNORECASE,
+)
+_AROUND_A_LINK = "[]()［］（）| \t\n\xa0"
+_MOST_WRAPPERS = 3
+
+
+def heading_tools(document: Document) -> Iterator[Element]:
+    """The edit links and permalink signs in and beside headings."""
+    for tool in document.select(_MARKED_BY_CLASS):
+        if not _is_all_of(tool, tool.closest(",".join(_HEADINGS))):
+            yield tool
+    for heading in document.iter_elements(_HEADINGS):
+        links = list(heading.iter_elements("a"))
+        after = heading.next_sibling
+        if type(after) is Element and after.tag in ("a", "span"):
+            links += after.iter_elements("a", include_self=True)
+        for link in links:
+            text = link.text.strip()
+            if (_SIGN.fullmatch(text) or _LABEL.fullmatch(text)) and not _is_all_of(link, heading):
+                yield _with_brackets(link)
+
+
+def formula_copies(document: Document) -> Iterator[tuple[Element, Element]]:
+    """Each formula that stands twice: the copy to read, and the other.
+
+    KaTeX, MathJax and MediaWiki put MathML beside a drawing that is `aria-hidden`. The MathML says
+    more than drawn text does, but an image's `alt` is the formula's source.
+    """
+    for math in document.iter_elements("math"):
+        wrapper = math.parent
+        if type(wrapper) is not Element or wrapper.text.strip() != math.text.strip():
+            continue
+        for drawing in (wrapper.next_sibling, wrapper.previous_sibling):
+            if type(drawing) is Element and drawing.attr("aria-hidden") == "true":
+                yield (drawing, wrapper) if drawing.tag == "img" else (wrapper, drawing)
+                break
+
+
+def _is_all_of(part: Element, heading: Element | None) -> bool:
+    return heading is not None and part.text.strip() == heading.text.strip()
+
+
+def _with_brackets(link: Element) -> Element:
+    words = link.text.strip(_AROUND_A_LINK)
+    for _ in range(_MOST_WRAPPERS):
+        around = link.parent
+        if type(around) is not Element or around.text.strip(_AROUND_A_LINK) != words:
+            break
+        link = around
+    return link

@@ -1,0 +1,56 @@
+"""Japanese and Chinese put no space between words, so a line break in their source is none."""
+
+import re
+from bisect import bisect_left
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from midashi.page.model import WIDE, Box, Run
+
+_BREAK = re.compile(rf"(?<={WIDE})[ \t]*+\n[ \t\n]*+(?={WIDE})")
+_WIDE = re.compile(WIDE)
+_BLANKS = " \t\n"
+_IN_A_SENTENCE = frozenset(
+    "a abbr b big cite code del dfn em font i ins kbd mark q rb ruby s small span strong sub sup u "
+    "wbr".split()
+)
+
+
+def close_up(stretch: list[int], runs: list[Run], boxes: list[Box]) -> None:
+    """Take such breaks out of a stretch's runs, in place."""
+    before = -1
+    for index in stretch:
+        run = runs[index]
+        if run.text.isascii() or boxes[run.box].style.preformatted:
+            before = -1
+            continue
+        if "\n" in run.text and (text := _BREAK.sub("", run.text)) != run.text:
+            run = runs[index] = replace(run, text=text)
+        if before >= 0 and _is_false_gap(runs[before], run, boxes):
+            runs[before] = replace(runs[before], text=runs[before].text.rstrip(_BLANKS))
+            runs[index] = replace(run, text=run.text.lstrip(_BLANKS))
+        before = index
+
+
+def _is_false_gap(left: Run, right: Run, boxes: list[Box]) -> bool:
+    if left.text[-1] not in _BLANKS and right.text[0] not in _BLANKS:
+        return False
+    head, tail = left.text.rstrip(_BLANKS), right.text.lstrip(_BLANKS)
+    if not (_WIDE.match(head[-1]) and _WIDE.match(tail)):
+        return False
+    gap = left.text[len(head) :] + right.text[: -len(tail)]
+    if "\n" not in gap:
+        return all(boxes[run.box].tag in ("ruby", "rb") for run in (left, right))
+    # Between two links, tags or fields, the break is all that keeps them apart.
+    closed, index = [], left.box
+    while boxes[index].end < right.end:
+        closed.append(boxes[index])
+        index = boxes[index].parent
+    first, after = (bisect_left(boxes, at, key=attrgetter("start")) for at in (left.end, right.end))
+    opened = [box for box in boxes[first:after] if not box.style.hidden]
+    edges = closed + opened
+    if any(b.tag not in _IN_A_SENTENCE or b.style.display.startswith("inline-") for b in edges):
+        return False
+    two_links = left.link >= 0 and right.link >= 0 and left.link != right.link
+    return not (two_links or (closed and opened and any(box.classes for box in edges)))
