@@ -1,8 +1,8 @@
 """One chat completion from an OpenAI-compatible server. Only the environment says where it is."""
 
 import os
-import time
 from collections.abc import Mapping, Sequence
+from time import sleep
 from typing import Any
 
 import msgspec
@@ -106,7 +106,7 @@ class ChatClient:
             if response.status_code not in _BUSY or (wait := next(waits, None)) is None:
                 return response.status_code, response.text
             asked = response.headers.get("Retry-After", "")
-            time.sleep(min(int(asked) if asked.isdecimal() else wait, LONGEST_WAIT))
+            sleep(min(int(asked) if asked.isdecimal() else wait, LONGEST_WAIT))
 
     def _without_key(self, text: str) -> str:
         return text.replace(self._key, "[key]") if self._key else text

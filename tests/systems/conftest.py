@@ -1,0 +1,9 @@
+import pytest
+
+from tests.evaluation.datasets import small_dataset
+
+
+@pytest.fixture
+def dataset(workspace, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return small_dataset(workspace)
