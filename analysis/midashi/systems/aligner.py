@@ -10,8 +10,8 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, groupby, product
-from operator import attrgetter
+from itertools import accumulate, groupby, pairwise, product, takewhile
+from operator import attrgetter, eq
 from string import digits
 from typing import NamedTuple
 
@@ -55,7 +55,7 @@ def align(page: Page, passages: Sequence[Passage]) -> Alignment:
     chosen = _heaviest_chain(_thinned(pieces, candidates))
     aligner.place_out_of_order(pieces, candidates, chosen)
     places = [chosen.get(index) for index, piece in enumerate(pieces) if piece.is_heading]
-    return Alignment([p and p.heading for p in places], aligner.content(chosen.values()))
+    return Alignment([p and p.heading for p in places], aligner.content(pieces, chosen))
 
 
 def place_content(page: Page, text: str) -> tuple[Content, ...]:
@@ -230,16 +230,16 @@ class _Aligner:
                     chosen[index] = place
                     taken.add(where)
 
-    def content(self, places: Iterable[_Candidate]) -> tuple[Content, ...]:
+    def content(
+        self, pieces: Sequence[Passage], chosen: dict[int, _Candidate]
+    ) -> tuple[Content, ...]:
         """A line without letters, such as an image, is content if both its neighbours are."""
         page, offsets = self.page, self.letters.offsets
-        held, headings = bytearray(offsets[-1]), set[int]()
-        for place in places:
-            if place.heading:
-                headings.update(page.lines_in(place.heading) if place.weight > 2 * PIECE else ())
-            start, end = (offsets[run] + count for run, count in (place.start, place.end))
-            end = min(end, offsets[place.end[0] + 1])
+        held = bytearray(offsets[-1])
+        for start, end in self._held(pieces, chosen):
             held[start:end] = b"\1" * (end - start)
+        spans = [place.heading for place in chosen.values() if place.heading]
+        headings = {index for span in spans for index in page.lines_in(span)}
         verdicts = []
         for index, line in enumerate(page.lines):
             runs = [r for r in range(line.first_run, line.last_run + 1) if not self.is_hidden[r]]
@@ -249,6 +249,27 @@ class _Aligner:
                 verdicts.append((2 * count >= letters, line))
         stretches = [list(group) for kept, group in groupby(verdicts, lambda v: v[0]) if kept]
         return tuple(Content((group[0][1].start, group[-1][1].end)) for group in stretches)
+
+    def _held(
+        self, pieces: Sequence[Passage], chosen: dict[int, _Candidate]
+    ) -> Iterator[tuple[int, int]]:
+        """Ranges of the page's letters, each extended as far as the unplaced text agrees."""
+        text, offsets = self.letters.text, self.letters.offsets
+        unplaced = [
+            "".join(_letters(piece.text) for piece in pieces[before + 1 : after])
+            for before, after in pairwise([-1, *sorted(chosen), len(pieces)])
+        ]
+        for index, (before, after) in zip(sorted(chosen), pairwise(unplaced), strict=True):
+            (first, skipped), (last, taken) = chosen[index][:2]
+            start = min(offsets[first] + skipped, offsets[first + 1])
+            end = min(offsets[last] + taken, offsets[last + 1])
+            start -= _agreeing(before[::-1], text[max(start - len(before), 0) : start][::-1])
+            yield start, end + _agreeing(after, text[end : end + len(after)])
+
+
+def _agreeing(a: str, b: str) -> int:
+    """The length of their common opening."""
+    return sum(takewhile(bool, map(eq, a, b)))
 
 
 def _thinned(

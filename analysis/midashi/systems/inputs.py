@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 _SYSTEM_FILES = ("/proc/", "/sys/", "/dev/")
-_running: ContextVar[str | None] = ContextVar("running", default=None)
-_modules: dict[str, str] = {}
-"""A module is read once a process, by whichever system first imports it."""
-_data: dict[str, dict[str, str]] = defaultdict(dict)
+_running: ContextVar[tuple[Path, str] | None] = ContextVar("running", default=None)
+_modules: dict[Path, dict[str, str]] = defaultdict(dict)
+"""By the systems' folder: a module that they share is read only by the first to import it."""
+_data: dict[tuple[Path, str], dict[str, str]] = defaultdict(dict)
 _written: set[str] = set()
 
 
@@ -28,18 +28,19 @@ def file_version(path: str) -> str:
 
 
 @contextmanager
-def watching(system: str) -> Iterator[None]:
+def watching(folder: Path, name: str) -> Iterator[None]:
     _listen()
-    token = _running.set(system)
+    token = _running.set((folder, name))
     try:
         yield
     finally:
         _running.reset(token)
 
 
-def files_read(system: str) -> dict[str, str]:
+def files_read(folder: Path, name: str) -> dict[str, str]:
     """So far in this process, each with the version that was read. Its own outputs don't count."""
-    return {path: v for path, v in (_modules | _data[system]).items() if path not in _written}
+    read = _modules[folder] | _data[folder, name]
+    return {path: version for path, version in read.items() if path not in _written}
 
 
 @cache
@@ -59,12 +60,12 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
             _note_file(system, arguments[0], arguments[2])
 
 
-def _note_file(system: str, name: str | bytes, flags: int) -> None:
+def _note_file(system: tuple[Path, str], name: str | bytes, flags: int) -> None:
     path = str(Path(os.fsdecode(name)).absolute())
     if flags & (os.O_WRONLY | os.O_RDWR):
         _written.add(path)
     elif path.endswith((".py", ".pyc")):
         path = source_from_cache(path) if path.endswith(".pyc") else path
-        _modules[path] = file_version(path)
+        _modules[system[0]][path] = file_version(path)
     elif not path.startswith(_SYSTEM_FILES):
         _data[system][path] = file_version(path)

@@ -113,7 +113,7 @@ class OwnCode:
     def _call(self, part: str, *arguments: object, **keywords: object) -> Any:
         function = getattr(self._loaded(), part)
         # Its prints must not land in the results.
-        with redirect_stdout(sys.stderr), watching(self.name):
+        with redirect_stdout(sys.stderr), watching(self.folder, self.name):
             return function(*arguments, **keywords)
 
     def _parameters(self, settings: dict[str, Setting]) -> Any:
@@ -141,7 +141,7 @@ class OwnCode:
             sys.path.append(folder)
         try:
             source = path.read_bytes() if path else b""
-            with redirect_stdout(sys.stderr), watching(self.name):
+            with redirect_stdout(sys.stderr), watching(self.folder, self.name):
                 return _executed(path, source) if path else import_module(self._target[0])
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"

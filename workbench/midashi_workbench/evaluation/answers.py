@@ -169,7 +169,7 @@ def _named_system(dataset: Dataset, name: str, settings: Mapping[str, Setting]) 
         code = own_code(workspace, base)
         signature = _signature(system, file=code.sha256()[:8])
         key = digest(midashi.__version__, str(code.folder), code.environment(), signature)
-        asked = AskedOnce(dataset, _portable(system), AnswerStore(workspace, name, key), base)
+        asked = AskedOnce(dataset, _portable(system), AnswerStore(workspace, name, key), code)
         return _asked_once(system, signature, asked)
     if base == LLM:
         return _language_model(dataset, system)

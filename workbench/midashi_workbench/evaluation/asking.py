@@ -13,6 +13,7 @@ from midashi.structure import Structure
 from midashi.systems import System
 from midashi.systems.inputs import files_read
 from midashi.systems.llm.client import UnavailableError
+from midashi.systems.own import OwnCode
 from midashi_workbench.store.answers import AnswerStore, StoredAnswer
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.files import StoreError
@@ -20,8 +21,7 @@ from midashi_workbench.store.files import StoreError
 
 class _Call(NamedTuple):
     system: System
-    code: str
-    """The name under which the files that it reads are noted, if it is a user's own."""
+    code: OwnCode | None
     text_sha256: str
 
 
@@ -32,7 +32,11 @@ class AskedOnce:
     """Without a store, answers last as long as this object does. So do failures, always."""
 
     def __init__(
-        self, dataset: Dataset, system: System, store: AnswerStore | None = None, code: str = ""
+        self,
+        dataset: Dataset,
+        system: System,
+        store: AnswerStore | None = None,
+        code: OwnCode | None = None,
     ) -> None:
         self._dataset, self._system, self._store, self._code = dataset, system, store, code
         self._unstored: dict[str, StoredAnswer | Failure] = {}
@@ -68,8 +72,8 @@ class AskedOnce:
             return self._unstored.setdefault(entry.snapshot_sha256, result)
         if self._store:
             with suppress(StoreError):  # A full disk must not lose what was just paid for.
-                self._store.put(entry.snapshot_sha256, *result)
-                return result[0]
+                if self._store.put(entry.snapshot_sha256, *result):
+                    return result[0]
         return self._unstored.setdefault(entry.snapshot_sha256, result[0])
 
 
@@ -84,4 +88,4 @@ def _ask(page: Page, call: _Call) -> _Result:
     except Exception as error:  # Users' own systems may raise anything.
         return Failure(failure_message(error))
     answer = StoredAnswer(marks=marks, seconds=time.perf_counter() - start)
-    return answer, files_read(call.code) if call.code else {}
+    return answer, files_read(call.code.folder, call.code.name) if call.code else {}

@@ -44,12 +44,16 @@ class AnswerStore:
             return read_record(self._path(snapshot_sha256), StoredAnswer)
         return None
 
-    def put(self, snapshot_sha256: str, answer: StoredAnswer, inputs: Mapping[str, str]) -> None:
+    def put(self, snapshot_sha256: str, answer: StoredAnswer, inputs: Mapping[str, str]) -> bool:
+        """Refuses an answer made from other versions of the files than the others were."""
+        if any(self._inputs.get(path, version) != version for path, version in inputs.items()):
+            return False
         path = self._folder / "inputs.json"
         if not inputs.keys() <= self._inputs.keys() or not path.exists():
-            self._inputs = {**inputs, **self._inputs}
+            self._inputs |= inputs
             write_record(path, _Inputs(versions=self._inputs))
         write_record(self._path(snapshot_sha256), answer)
+        return True
 
     def _path(self, snapshot_sha256: str) -> Path:
         return self._folder / f"{_file_name(snapshot_sha256)}.json"
