@@ -23,9 +23,10 @@ from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.gold_status import page_layers
 from midashi_workbench.store.guideline import read_guideline, read_picture
+from midashi_workbench.store.open_set import open_uses
 from midashi_workbench.store.people import invitations
 from midashi_workbench.store.provenance import in_words
-from midashi_workbench.store.runs import list_runs, open_uses
+from midashi_workbench.store.runs import list_runs
 from midashi_workbench.store.systems import find_system, save_system, system_names
 from midashi_workbench.store.tasks import read_task
 from midashi_workbench.store.workspace import Workspace

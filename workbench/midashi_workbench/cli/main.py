@@ -21,6 +21,7 @@ COMMANDS = {
     "dataset": "List, split, describe, sample and rename datasets.",
     "export": "Write a dataset's pages and gold for other people and tools.",
     "evaluate": "Score systems against a dataset's gold.",
+    "systems": "List, add, name, replace and remove systems.",
     "runs": "List, show and repeat recorded evaluations.",
     "tune": "Grid-search a system's parameters on the closed set.",
     "train": "Train a system on the closed set, and cross-validate it.",
