@@ -1,6 +1,6 @@
 """How well the page model agrees with Chromium's styles, and how many gold headings are lines.
 
-python -m tests.benchmarks.styles corpora [--cache FOLDER]
+python -m tests.benchmarks.styles corpora [--npm FOLDER] [--cache FOLDER]
 """
 
 import argparse
@@ -13,12 +13,13 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from midashi.page import read_page
+from tests.benchmarks import frameworks
 from tests.chromium import find_chromium
 from tests.page.oracle import PROPERTIES, ask_chromium, compare, offline_tab
 
 STYLED_CORPORA = ("today", "segments", "headings-2018")
 HEADING_CORPORA = ("headings-2018", "headings-2007", "hierarchy")
-TARGET = 0.97
+TARGET = 0.99
 
 
 def fill_cache(answers):
@@ -68,15 +69,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--cache", type=Path, help="keep Chromium's answers here for the next run")
+    parser.add_argument("--npm", type=Path, help="where npm installed what frameworks.py names")
     arguments = parser.parse_args()
     worst = 1.0
     with tempfile.TemporaryDirectory() as scratch:
         cache = arguments.cache or Path(scratch)
         cache.mkdir(parents=True, exist_ok=True)
-        for name in STYLED_CORPORA:
-            nodes, shares = agreement(arguments.corpora / name, cache)
+        built = frameworks.build(arguments.npm.resolve()) if arguments.npm else []
+        for corpus in [*built, *(arguments.corpora / name for name in STYLED_CORPORA)]:
+            nodes, shares = agreement(corpus, cache)
             figures = ", ".join(f"{what} {share:.2%}" for what, share in shares.items())
-            print(f"{name}: {nodes:,} text nodes; {figures}")
+            print(f"{corpus.name}: {nodes:,} text nodes; {figures}")
             worst = min(worst, *shares.values())
     for name in HEADING_CORPORA:
         found, total = headings_that_are_lines(arguments.corpora / name)

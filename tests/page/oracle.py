@@ -9,10 +9,11 @@ PROPERTIES = ("size", "bold", "colour", "hidden")
 
 _READ_TEXT_NODES = r"""textless => {
   document.querySelectorAll("details").forEach(d => { d.removeAttribute("name"); d.open = true; });
+  document.getAnimations().forEach(each => each instanceof CSSTransition && each.finish());
   const canvas = new OffscreenCanvas(1, 1).getContext("2d");
   const rgb = color => {
     if (color.startsWith("rgb")) return color.match(/[\d.]+/g).slice(0, 3).map(Number);
-    canvas.fillStyle = color;
+    canvas.fillStyle = `rgb(from ${color} r g b / 1)`;
     canvas.clearRect(0, 0, 1, 1);
     canvas.fillRect(0, 0, 1, 1);
     return [...canvas.getImageData(0, 0, 1, 1).data].slice(0, 3);

@@ -56,6 +56,7 @@ def test_the_fourteen_attributes():
         ("一、目的", "二十三、附則", 23),
         ("第1章 序", "第１０章 結", 10),
         ("1.1 Aims", "2.4 Means", 4),
+        ("2-1 概要", "3-4　Means", 4),
         ("I. Terms", "XIV. Law", 14),
         ("a) one", "c) three", 3),
         ("ア．春", "エ．冬", 4),
@@ -79,6 +80,9 @@ def test_numbers_compare_by_pattern(first, later, ordinal):
         "一般の方",
         "10:30 open",
         "-5°C",
+        "3-5 days",
+        "2-3日で届きます",
+        "03-1234-5678",
     ],
 )
 def test_ordinary_openings_are_no_markers(text):

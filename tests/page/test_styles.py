@@ -13,6 +13,8 @@ BODY = """
 <font size=1 color=0f0 face=monospace>tiny</font><pre>pre</pre><button>button</button>
 <p hidden>hidden</p><dialog>dialog</dialog><video>fallback</video>
 <details><summary>summary</summary>details</details>
+<div popover>popover</div><button disabled>disabled</button>
+<form>form<input required placeholder=a><i>empty</i><input value=b><i>filled</i></form>
 """
 SHEETS = {
     "defaults": "",
@@ -42,6 +44,23 @@ SHEETS = {
         @media screen{font-weight:bold} font-size:20px} .md\\:big{font-size:30px}""",
     "hiding": """div{visibility:hidden} a{visibility:visible} h2{display:none} b{display:block}
         [hidden]{display:block} p::before,h1:hover{display:none} li:not(.no){visibility:inherit}""",
+    "pseudo-classes": """:root,:host{--s:30px} h1{font-size:var(--s)} p,details:open{color:red}
+        li,:popover-open,:indeterminate,:host(.a):not(.b){color:blue} td:not(:invalid){color:teal}
+        input:placeholder-shown+i{color:red} input:valid+i{font-size:9px} form:invalid{color:gray}
+        details[open]>summary{font-weight:bold} th,[title=":open"]{color:green}""",
+    "minified": """@media(min-width:768px)and (max-width:2000px){p{font-size:30px}}
+        @media screen and (max-width:9px),(min-width:9px)and (hover:hover){h1{color:red}}
+        @supports(display:grid)and (not (-webkit-hyphens:none)){h2{color:blue}}
+        @supports (-webkit-backdrop-filter:none) or (hanging-punctuation:first){li{color:red}}""",
+    "registered": """@property --s{syntax:"<length>";inherits:false;initial-value:30px}
+        @property --c{syntax:"<color>";inherits:true;initial-value:teal}
+        p,h1,a{font-size:var(--s,9px);color:var(--c)} p{--s:11px;--c:red} a{--c:initial}""",
+    "reverting": """@layer a{p,h1{font-size:30px}} @layer b{p,h2{font-size:revert-layer}}
+        h2,li{display:none} h1{all:revert-layer} h2{display:flex inline} li{display:block flow}""",
+    "mixed colours": """h1{color:color-mix(in oklab,#4f39f6 75%,transparent)} li{color:lch(50 9 9)}
+        h2{color:color-mix(in srgb,red,blue 20%)} p{color:color-mix(in oklab,red 30%,white)}
+        a{color:lab(48% 38 -81)} em{color:hwb(200 12% 33%)} td{color:color(srgb .2 .4 .6)}
+        th{color:hsl(calc(100deg + 20deg) 100% calc(50%/2.5))}""",
     "errors": """h1{color:red;color:nonsense;*color:blue;font-size:20} ; h2{color:red}
         p,a:-moz-any-link{color:red} /* } */ li{background:url(a;b);content:"}";color:00f}
         .A{font-weight:bold} @font-face{font-weight:bold} em{color:/**/red""",

@@ -62,6 +62,31 @@ def test_every_encoding_gives_the_same_page(markup, codec, declared):
     assert (page.title, page.text, page.lines) == (expected.title, expected.text, expected.lines)
 
 
+@pytest.mark.parametrize(
+    ("markup", "codec", "wrong"),
+    [
+        (JAPANESE, "euc-jp", "shift_jis"),
+        (JAPANESE, "shift_jis", "utf-8"),
+        (JAPANESE, "shift_jis", "iso-8859-1"),
+        (JAPANESE, "utf-8", "euc-jp"),
+        (FRENCH, "utf-8", "iso-8859-1"),
+        (FRENCH, "windows-1252", "utf-8"),
+        (RUSSIAN, "windows-1251", "utf-8"),
+    ],
+)
+def test_a_wrong_declaration_gives_way_to_the_bytes(markup, codec, wrong):
+    expected = parse_page(markup).text
+    assert parse_page(f"<meta charset={wrong}>{markup}".encode(codec)).text == expected
+    assert parse_page(markup.encode(codec), declared=wrong).text == expected
+    assert parse_page(markup.encode(codec), encoding=wrong).text != expected
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "shift_jis"])
+def test_a_stray_byte_does_not_overrule_a_right_declaration(codec):
+    page = parse_page(f"<meta charset={codec}>{JAPANESE}".encode(codec) + b"\xff")
+    assert page.text == parse_page(JAPANESE).text + "\ufffd"
+
+
 def test_a_named_encoding_overrides_the_declared_one():
     data = ("<meta charset=shift_jis>" + JAPANESE).encode("euc-jp")
     assert parse_page(data, encoding="euc-jp").title == "案内"

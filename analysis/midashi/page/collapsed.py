@@ -54,7 +54,7 @@ _LEAST_PROSE_SHARE = 0.4
 # In characters of page text.
 _SENTENCE = 25
 _PARAGRAPH = 80
-_ARTICLE = 200
+_LONGEST_TITLE = 200
 _MOST_SEARCHED = 10**9
 
 
@@ -103,16 +103,16 @@ class _FoldedBoxes:
             return False
         prose = _prose(runs)
         element = box.element
-        if prose >= _ARTICLE and (box.tag in ("main", "article") or element.select_one("main")):
+        if prose >= _PARAGRAPH and (box.tag in ("main", "article") or element.select_one("main")):
             wanted = prose > self._shown_prose / 2
         elif self._is_widget(box):
             return False
-        elif element.matches(_DECLARED_PANEL):
+        elif element.matches(_DECLARED_PANEL) or self._is_article(box, prose):
             wanted = True
         elif element.attr("id") in self._controlled:
             wanted = _is_prose(runs) or _is_tab(box) or bool(element.closest("main, article"))
         elif _is_prose(runs):
-            wanted = self._is_article(box, prose) or self._looks_like_panel(index, prose)
+            wanted = self._looks_like_panel(index, prose)
         else:
             wanted = _is_tab(box) and prose > 0
         return wanted and not self._is_copy(runs)
@@ -146,8 +146,8 @@ class _FoldedBoxes:
     def _is_article(self, box: Box, prose: int) -> bool:
         """It has most of what the page says."""
         if box.element.select_one("article, h1"):
-            return prose > self._shown_prose / 2
-        return prose >= _ARTICLE and prose > 2 * self._shown_prose
+            return prose > self._shown_prose / 2 + _SENTENCE
+        return prose > 2 * (self._shown_prose + _SENTENCE)
 
     def _looks_like_panel(self, index: int, prose: int) -> bool:
         box, before = self._boxes[index], self._previous(index)
@@ -175,7 +175,9 @@ class _FoldedBoxes:
             return False
         # A title over a hidden text, or one of several such pairs.
         is_repeated = prose >= _PARAGRAPH and self._kinds[box.tag, box.classes] > 1
-        return before.tag in _TITLE_TAGS or (is_repeated and before.end - before.start < _ARTICLE)
+        return before.tag in _TITLE_TAGS or (
+            is_repeated and before.end - before.start < _LONGEST_TITLE
+        )
 
     def _previous(self, index: int) -> Box | None:
         """The sibling with text that a box directly follows, past an icon or two."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MARKED_BY_CLASS = ".mw-editsection, .editsection, a.headerlink, a.hash-link, a.sl-anchor-link"
@@ -25,6 +25,8 @@ def heading_tools(document: Document) -> Iterator[Element]:
     for heading in document.iter_elements(_HEADINGS):
         links = list(heading.iter_elements("a"))
         after = heading.next_sibling
+        if type(after) is Text and after.data.isspace():
+            after = after.next_sibling
         if type(after) is Element and after.tag in ("a", "span"):
             links += after.iter_elements("a", include_self=True)
         for link in links:

@@ -1,18 +1,20 @@
 """CSS colours and those of legacy attributes, as 0xRRGGBB with an opacity."""
 
 import colorsys
-import math
 import re
 
 from midashi.page.css.color_names import NAMED_COLORS
-from midashi.page.css.values import NUMBER, split_list
+from midashi.page.css.color_spaces import from_lab, from_oklab, from_polar, to_oklab
+from midashi.page.css.values import NUMBER, parse_length, resolve, split_list
 
 Color = tuple[int, float]
 TRANSPARENT: Color = (0, 0.0)
 
+_LONGEST = 500
 _HEX = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _HASHLESS = re.compile(r"[0-9a-f]{3}|[0-9a-f]{6}")
 _NOT_HEX = re.compile(r"[^0-9a-f]")
+_PERCENTAGE = re.compile(rf"({NUMBER})%", re.ASCII)
 _COMPONENT = re.compile(rf"({NUMBER})(%|deg|turn|)", re.ASCII)
 
 
@@ -25,11 +27,11 @@ def parse_color(text: str, hashless: bool = False) -> Color | None:
     if _HEX.fullmatch(text):
         digits = text[1:] if len(text) > 5 else "".join([digit * 2 for digit in text[1:]])
         return int(digits[:6], 16), int(digits[6:] or "ff", 16) / 255
-    if text.endswith(")"):
+    if text.endswith(")") and len(text) < _LONGEST:
         name, _, arguments = text[:-1].partition("(")
         if name == "light-dark" and name not in arguments:
             return parse_color(split_list(arguments, ",")[0].strip())
-        return _color_function(name, arguments)
+        return _mixed(arguments) if name == "color-mix" else _color_function(name, arguments)
     return TRANSPARENT if text == "transparent" else None
 
 
@@ -57,8 +59,40 @@ def paint_over(color: Color, backdrop: int) -> int:
     return _pack([(top * opacity + under * (1 - opacity)) / 255 for top, under in pairs])
 
 
+def _mixed(arguments: str) -> Color | None:
+    """`color-mix()`. Any space but sRGB is taken for Oklab."""
+    space, *parts = [split_list(part, " ") for part in split_list(arguments, ",")] or [[]]
+    colors, shares = [], []
+    for words in parts:
+        given = [float(found[1]) for word in words if (found := _PERCENTAGE.fullmatch(word))]
+        colors += [color for word in words if (color := parse_color(word))]
+        shares.append(max(0.0, min(given[0] / 100, 1.0)) if given else None)
+    if not len(colors) == len(parts) == 2:
+        return None
+    first = shares[0] if shares[0] is not None else 0.5 if shares[1] is None else 1 - shares[1]
+    second = 1 - first if shares[1] is None else shares[1]
+    weights = first * colors[0][1], second * colors[1][1]
+    if not (opacity := sum(weights)):
+        return TRANSPARENT
+    points = [[channel / 255 for channel in rgb.to_bytes(3)] for rgb, _ in colors]
+    in_srgb = space == ["in", "srgb"]
+    pairs = zip(*(points if in_srgb else map(to_oklab, points)), strict=True)
+    mix = [(one * weights[0] + other * weights[1]) / opacity for one, other in pairs]
+    return _pack(mix if in_srgb else from_oklab(*mix)), opacity / max(1.0, first + second)
+
+
+def _calculated(word: str) -> str:
+    length = parse_length(word.replace("deg", ""), unitless=True) if "(" in word else None
+    return word if length is None else f"{resolve(length, 16, 16, 100)}{'%' * ('%' in word)}"
+
+
 def _color_function(name: str, arguments: str) -> Color | None:
+    if "(" in arguments:
+        listed = (split_list(part, " ") for part in split_list(arguments, ","))
+        arguments = " ".join(_calculated(word) for words in listed for word in words)
     words = arguments.replace(",", " ").replace("/", " ").replace("none", "0").split()
+    if name == "color" and words:
+        name = words.pop(0)
     parts = [part for word in words if (part := _COMPONENT.fullmatch(word))]
     if len(parts) != len(words) or len(parts) not in (3, 4):
         return None
@@ -71,26 +105,23 @@ def _color_function(name: str, arguments: str) -> Color | None:
         channels = [share(0, 255), share(1, 255), share(2, 255)]
     elif name in ("hsl", "hsla"):
         channels = [*colorsys.hls_to_rgb(share(0, 360) % 1, share(2, 100), share(1, 100))]
+    elif name == "hwb":
+        white, black = share(1, 100), share(2, 100)
+        pure = colorsys.hls_to_rgb(share(0, 360) % 1, 0.5, 1)
+        channels = [(c * max(0, 1 - white - black) + white) / max(1, white + black) for c in pure]
+    elif name in ("srgb", "display-p3"):  # The second differs little, but for vivid colours.
+        channels = [share(0, 1), share(1, 1), share(2, 1)]
     elif name == "oklab":
-        channels = _from_oklab(share(0, 1), 0.4 * share(1, 0.4), 0.4 * share(2, 0.4))
+        channels = from_oklab(share(0, 1), 0.4 * share(1, 0.4), 0.4 * share(2, 0.4))
     elif name == "oklch":
-        chroma, hue = 0.4 * share(1, 0.4), math.tau * share(2, 360)
-        channels = _from_oklab(share(0, 1), chroma * math.cos(hue), chroma * math.sin(hue))
+        channels = from_oklab(share(0, 1), *from_polar(0.4 * share(1, 0.4), share(2, 360)))
+    elif name == "lab":
+        channels = from_lab(100 * share(0, 100), 125 * share(1, 125), 125 * share(2, 125))
+    elif name == "lch":
+        channels = from_lab(100 * share(0, 100), *from_polar(150 * share(1, 150), share(2, 360)))
     else:
         return None
     return _pack(channels), max(0.0, min(share(3, 1), 1.0)) if len(parts) == 4 else 1.0
-
-
-def _from_oklab(lightness: float, a: float, b: float) -> list[float]:
-    long = (lightness + 0.3963377774 * a + 0.2158037573 * b) ** 3
-    medium = (lightness - 0.1055613458 * a - 0.0638541728 * b) ** 3
-    short = (lightness - 0.0894841775 * a - 1.2914855480 * b) ** 3
-    linear = (
-        4.0767416621 * long - 3.3077115913 * medium + 0.2309699292 * short,
-        -1.2684380046 * long + 2.6097574011 * medium - 0.3413193965 * short,
-        -0.0041960863 * long - 0.7034186147 * medium + 1.7076147010 * short,
-    )
-    return [12.92 * c if c <= 0.0031308 else 1.055 * c ** (1 / 2.4) - 0.055 for c in linear]
 
 
 def _pack(channels: list[float]) -> int:

@@ -172,7 +172,7 @@ class Resolver:
             display = above.display
         floated = get("float", False) or get("position", False)
         off_screen = floated and display != "none" and _is_off_screen(tag, longhands)
-        if off_screen:
+        if off_screen or (tag in ("ruby", "rb") and display != "none"):
             display = "inline"
         elif (floated or above.display in _LAYS_OUT_ITEMS) and display.startswith("inline"):
             display = display[7:] or "block"

@@ -105,6 +105,7 @@ def _heading_role(level: str) -> Longhands:
     return {"role": f"h{level}" if level in ("1", "3", "4", "5", "6") else "h2"}
 
 
+_CLOSED = _parser.block("display: none; color: black").normal
 _PAINTED = ":is(body, table, thead, tbody, tfoot, tr, td, th, marquee)"
 HINTS: list[tuple[str, str, Callable[[str], Longhands]]] = [
     ("font[size]", "size", _font_size),
@@ -117,7 +118,8 @@ HINTS: list[tuple[str, str, Callable[[str], Longhands]]] = [
     ("[align]:is(table, img)", "align", lambda value: _parser.expand("float", value.strip())),
     ("[hidden]:not([hidden=until-found i])", "hidden", lambda value: {"display": "none"}),
     ("[role=heading]:not(h1, h2, h3, h4, h5, h6)", "aria-level", _heading_role),
-    ("dialog:not([open]), [popover]:not(dialog)", "open", lambda value: {"display": "none"}),
+    ("dialog:not([open]), [popover]:not(dialog)", "open", lambda value: _CLOSED),
+    ("button[disabled]", "disabled", lambda value: _parser.expand("color", "#1010104d")),
     ("math[display=block i]", "display", lambda value: {"display": "block"}),
 ]
 """A selector, the attribute to read on what it matches, and the styles that its value gives."""
