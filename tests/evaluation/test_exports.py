@@ -6,11 +6,12 @@ from lxml import etree
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
+from midashi.reporting.charts import chart_file
 from midashi.reporting.export import export_tables
 from midashi.reporting.table import Column, Table
 from midashi.structure import Heading, Structure
 from midashi_workbench.evaluation import Layout, evaluate
-from midashi_workbench.evaluation.chart import interval_svg
+from midashi_workbench.evaluation.chart import whole_chart
 from midashi_workbench.evaluation.report import html_report
 from tests.evaluation.datasets import GOLD, add_page
 from tests.importing.mocks import Listener
@@ -71,7 +72,9 @@ def test_latex_keeps_text_as_text():
 
 
 def test_the_chart_is_an_svg_with_the_systems_names(dataset):
-    chart = etree.fromstring(interval_svg(evaluate(dataset, ["tags", "local"]), Layout()))
+    chart = etree.fromstring(
+        chart_file(whole_chart(evaluate(dataset, ["tags", "local"]), Layout()))
+    )
     assert {"tags", "local", "Headings F"} <= set(chart.itertext())
 
 

@@ -1,10 +1,7 @@
 """Tables as files. Whatever a cell's text is, it stays text in every format."""
 
-import csv
-import html
-import io
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -13,9 +10,7 @@ from midashi.errors import MidashiError
 from midashi.reporting.latex import latex_table
 from midashi.reporting.table import DASH, Cell, Table
 
-SCROLLING_ROWS = 30
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]+")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$#]")
 
@@ -33,77 +28,20 @@ def export_tables(tables: Iterable[Table], table_format: str) -> bytes:
     return TABLE_FORMATS[table_format].write([_on_one_line(table) for table in tables])
 
 
-def html_table(table: Table, links: Mapping[tuple[int, str], str] | None = None) -> str:
-    """A `<figure>` for `TABLE_CSS`. `links` has addresses by row number and column name."""
-    header, rows, numeric = table.readable()
-    aligns = [' class="number"' * is_number for is_number in numeric]
-
-    def cell(row: int, column: int) -> str:
-        text = html.escape(rows[row][column])
-        if address := (links or {}).get((row, header[column])):
-            text = f'<a href="{html.escape(address)}">{text}</a>'
-        return f"<td{aligns[column]}>{text}</td>"
-
-    head = "".join(
-        f"<th{a}>{html.escape(name)}</th>" for a, name in zip(aligns, header, strict=True)
-    )
-    # Where the first column groups the rows, a rule parts the groups.
-    firsts = [row[0] for row in rows]
-    ruled = {n for n in range(1, len(rows)) if firsts[n] != firsts[n - 1]}
-    ruled = ruled if len(ruled) + 1 == len(set(firsts)) <= len(rows) / 2 else set()
-    body = "".join(
-        f"<tr{' class=ruled' * (row in ruled)}>"
-        f"{''.join(cell(row, column) for column in range(len(header)))}</tr>"
-        for row in range(len(rows))
-    )
-    long = len(rows) > SCROLLING_ROWS
-    notes = f"<p>{len(rows):,} rows.</p>" * long
-    notes += "".join(f"<p>{html.escape(note)}</p>" for note in table.notes)
-    if table.signature:
-        notes += f"<details><summary>Signature</summary>{html.escape(table.signature)}</details>"
-    return (
-        f'<figure class="results"><figcaption>{html.escape(table.title)}</figcaption>'
-        f"<div{' class=long' * long}>"
-        f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
-        f"{notes}</figure>"
-    )
-
-
-TABLE_CSS = """
-.results { margin: 0 0 1rem; --rule: color-mix(in srgb, currentColor 55%, transparent); }
-.results figcaption { font-weight: 600; font-size: 1.05rem; margin-bottom: .35rem; }
-.results > div { overflow: auto; width: fit-content; max-width: 100%; }
-.results .long { max-height: 62vh; }
-.results .long th { position: sticky; top: 0; background: var(--st-background-color, Canvas);
-  box-shadow: inset 0 -1px var(--rule); }
-.results table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums;
-  border-block: 1.5px solid var(--rule); }
-.results th { font-weight: 600; border-bottom: 1px solid var(--rule); vertical-align: bottom; }
-.results th, .results td { padding: .22rem .7rem; text-align: left; }
-.results .ruled { border-top: 1px solid color-mix(in srgb, currentColor 18%, transparent); }
-.results td.number, .results td:first-child { white-space: nowrap; }
-.results .number { text-align: right; }
-.results tbody tr:hover { background: color-mix(in srgb, currentColor 6%, transparent); }
-.results a { color: inherit; text-decoration: underline dotted; text-underline-offset: .2em; }
-.results a:hover { text-decoration-style: solid; }
-.results p, .results details { font-size: .8rem; opacity: .75; margin: .25rem 0 0; max-width: 60rem;
-  overflow-wrap: anywhere; }
-.results summary { cursor: pointer; }
-"""
-
-
 def _on_one_line(table: Table) -> Table:
     """Line breaks would break rows, and other control characters drive terminals."""
 
     def line(text: str) -> str:
         return _CONTROL.sub(" ", text)
 
+    position = {label: number for number, label in enumerate(table.frame.index)}
     return Table(
         line(table.title),
-        [column._replace(name=line(column.name)) for column in table.full_columns],
+        [column._replace(name=line(column.name)) for column in table.columns],
         [[line(cell) if isinstance(cell, str) else cell for cell in row] for row in table.rows],
         [line(note) for note in table.notes],
         line(table.signature),
+        {(position[row], line(name)) for row, name in table.best if row in position},
     )
 
 
@@ -166,24 +104,22 @@ def _json(tables: Sequence[Table]) -> bytes:
 
 def _csv(tables: Sequence[Table]) -> bytes:
     """One rectangle for all tables, with the byte order mark by which Excel knows UTF-8."""
+    import pandas as pd
 
     def safe(cell: Cell) -> Cell:
-        if isinstance(cell, str):
-            return f"'{cell}" if FORMULA.match(cell) else cell
-        return DASH if cell is None else cell
+        return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
-    names = ["Table"] * (len(tables) > 1) + [name for table in tables for name in table.names]
-    names += ["Notes"] * any(table.notes for table in tables)
-    names += ["Signature"] * any(table.signature for table in tables)
-    names = list(dict.fromkeys(names))
-    file = io.StringIO()
-    writer = csv.writer(file)
-    writer.writerow(map(safe, names))
-    for table in tables:
-        about = {"Table": table.title, "Notes": " ".join(table.notes), "Signature": table.signature}
-        for record in table.records():
-            writer.writerow(safe(record.get(name, about.get(name, ""))) for name in names)
-    return file.getvalue().encode("utf-8-sig")
+    frames = [table.frame.astype(object).where(table.frame.notna(), DASH) for table in tables]
+    whole = pd.concat(frames, keys=range(len(frames))) if frames else pd.DataFrame()
+    of_row = [table for table in tables for _ in table.frame.index]
+    if len(tables) > 1:
+        whole.insert(0, "Table", [table.title for table in of_row], allow_duplicates=True)
+    if any(table.notes for table in tables):
+        whole["Notes"] = [" ".join(table.notes) for table in of_row]
+    if any(table.signature for table in tables):
+        whole["Signature"] = [table.signature for table in of_row]
+    cells = whole.fillna("").map(safe).rename(columns=safe)
+    return cells.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 
 def _xlsx(tables: Sequence[Table]) -> bytes:

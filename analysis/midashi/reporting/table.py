@@ -1,11 +1,15 @@
-"""A table of results, as every screen shows it and every export takes it."""
+"""A table of results: a pandas DataFrame with its title, notes and signature beside it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    pass
 
 Cell = str | int | float | None
-"""Text is always shown as it is. None is an undefined figure."""
+"""Text is always shown as it is. None is an undefined figure, which the frame has as missing."""
+Place = tuple[int, str]
+"""A cell, by its row's label in the frame and its column's name."""
 
 DASH = "–"
 
@@ -18,49 +22,79 @@ class Column(NamedTuple):
     """Where people read the table, it stands in brackets after the column before it."""
 
 
-@dataclass(frozen=True)
 class Table:
-    title: str
-    columns: Sequence[Column | str]
-    rows: Sequence[Sequence[Cell]]
-    notes: Sequence[str] = ()
-    signature: str = ""
-    """What is needed to tell whether two tables are comparable."""
+    """Sort or filter `frame` as you like: every export writes what it then holds."""
+
+    def __init__(
+        self,
+        title: str,
+        columns: Sequence[Column | str],
+        rows: Iterable[Sequence[Cell]],
+        notes: Sequence[str] = (),
+        signature: str = "",
+        best: Collection[Place] = (),
+    ) -> None:
+        import pandas as pd  # Here, as help texts and worker processes make no table.
+
+        self.title, self.notes = title, notes
+        self.signature = signature
+        """What is needed to tell whether two tables are comparable."""
+        self.best = best
+        """The cells to set in bold."""
+        self._formats = {column.name: column for column in columns if isinstance(column, Column)}
+        names = [column if isinstance(column, str) else column.name for column in columns]
+        cells = list(zip(*rows, strict=True)) or [()] * len(names)
+        series = {n: pd.Series(column, dtype=_dtype(column)) for n, column in enumerate(cells)}
+        self.frame: pd.DataFrame = pd.DataFrame(series).set_axis(names, axis="columns")
 
     @property
-    def full_columns(self) -> list[Column]:
-        return [Column(column) if isinstance(column, str) else column for column in self.columns]
+    def columns(self) -> list[Column]:
+        return [self._formats.get(name) or Column(str(name)) for name in self.frame.columns]
 
     @property
-    def names(self) -> list[str]:
-        return [column.name for column in self.full_columns]
+    def rows(self) -> list[list[Cell]]:
+        rows: list[list[Cell]] = self.frame.astype(object).to_numpy(na_value=None).tolist()
+        return rows
 
     @property
     def footer(self) -> list[str]:
         return [*self.notes, *([f"Signature: {self.signature}"] if self.signature else [])]
 
     def records(self) -> list[dict[str, Cell]]:
-        """The rows by column name, as `pandas.DataFrame` takes them."""
-        return [dict(zip(self.names, row, strict=True)) for row in self.rows]
+        """The rows by column name, with None for an undefined figure."""
+        names = [column.name for column in self.columns]
+        return [dict(zip(names, row, strict=True)) for row in self.rows]
 
-    def readable(self) -> "Readable":
-        columns = self.full_columns
-        kept = [index for index, column in enumerate(columns) if not column.bracketed]
-        rows = []
-        for row in self.rows:
-            texts: list[str] = []
-            for column, cell in zip(columns, row, strict=True):
-                if not column.bracketed:
-                    texts.append(shown(cell, column.format))
-                elif cell is not None:
-                    texts[-1] += f" ({shown(cell, column.format)})"
-            rows.append(texts)
-        numeric = [not any(isinstance(row[index], str) for row in self.rows) for index in kept]
-        return Readable([columns[index].name for index in kept], rows, numeric)
+    def readable(self) -> "TableText":
+        columns, rows = self.columns, self.rows
+        kept = [index for index, column in enumerate(columns) if not column.bracketed] or [0]
+        ends = [*kept[1:], len(columns)]
+
+        def text(row: list[Cell], first: int, end: int) -> str:
+            more = [
+                shown(row[n], columns[n].format)
+                for n in range(first + 1, end)
+                if row[n] is not None
+            ]
+            return shown(row[first], columns[first].format) + f" ({', '.join(more)})" * bool(more)
+
+        return TableText(
+            [columns[index].name for index in kept],
+            [[text(row, *span) for span in zip(kept, ends, strict=True)] for row in rows],
+            [not any(isinstance(row[index], str) for row in rows) for index in kept],
+        )
+
+    def __repr__(self) -> str:
+        return "\n".join([self.title, repr(self.frame), *self.footer])
+
+    def _repr_html_(self) -> str:
+        from midashi.reporting.html import TABLE_CSS, html_table
+
+        return f"<style>{TABLE_CSS}</style>{html_table(self)}"
 
 
-class Readable(NamedTuple):
-    """A table as text."""
+class TableText(NamedTuple):
+    """A table as people read it."""
 
     header: list[str]
     rows: list[list[str]]
@@ -74,3 +108,13 @@ def shown(cell: Cell, number_format: str = ".3f") -> str:
     if isinstance(cell, float):
         return format(cell, number_format.replace(".", "z."))  # z: no minus sign on a zero.
     return str(cell)
+
+
+def _dtype(cells: Sequence[Cell]) -> str:
+    """Left to itself, pandas turns counts with a gap into floats, and refuses broken file names."""
+    defined = [cell for cell in cells if cell is not None]
+    if all(isinstance(cell, float) for cell in defined):
+        return "float64"
+    if all(type(cell) is int for cell in defined):
+        return "int64" if len(defined) == len(cells) else "Int64"
+    return "object"

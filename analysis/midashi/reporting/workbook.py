@@ -3,46 +3,49 @@
 import io
 import re
 from collections.abc import Sequence
+from typing import Any
 
-from openpyxl import Workbook
+import pandas as pd
 from openpyxl.styles import Alignment, Font
-from openpyxl.utils import get_column_letter
 from rich.cells import cell_len
 
 from midashi.reporting.table import DASH, Table, shown
 
 MAX_SHEET_NAME = 28
-"""Excel allows 31 characters; openpyxl adds a number to a name that is taken."""
+"""Excel allows 31 characters, and a name that is taken gets a number."""
 
 
 def workbook(tables: Sequence[Table]) -> bytes:
-    book = Workbook()
-    if tables:
-        book.remove(book.active)
-    for table in tables:
-        name = re.sub(r"[\\/*?:\[\]']", " ", table.title)[:MAX_SHEET_NAME].strip()
-        sheet = book.create_sheet(name or "Table")
-        body = [[DASH if cell is None else cell for cell in row] for row in table.rows]
-        for row in (table.names, *body, (), *([text] for text in (table.title, *table.footer))):
-            sheet.append(row)
-        for row in sheet.iter_rows():
-            for cell, column in zip(row, table.full_columns, strict=False):
-                if isinstance(cell.value, str):
-                    cell.data_type = "s"  # openpyxl takes text that starts with = for a formula.
-                    cell.quotePrefix = True
-                if isinstance(cell.value, float):
-                    cell.number_format = _number_format(column.format)
-                elif cell.value == DASH:
-                    cell.alignment = Alignment(horizontal="right")
-        for index, column in enumerate(table.full_columns):
-            sheet.cell(1, index + 1).font = Font(bold=True)
-            texts = [column.name, *(shown(row[index], column.format) for row in table.rows)]
-            width = min(60, 2 + max(map(cell_len, texts)))
-            sheet.column_dimensions[get_column_letter(index + 1)].width = width
-        sheet.freeze_panes = "A2"
     file = io.BytesIO()
-    book.save(file)
+    with pd.ExcelWriter(file, engine="openpyxl") as writer:
+        for table in tables or [Table("", [], [])]:
+            name = re.sub(r"[\\/*?:\[\]']", " ", table.title)[:MAX_SHEET_NAME].strip()
+            sheet = writer.book.create_sheet(name or "Table")
+            table.frame.to_excel(
+                writer, sheet_name=sheet.title, index=False, na_rep=DASH, freeze_panes=(1, 0)
+            )
+            for row, text in enumerate((table.title, *table.footer), len(table.frame) + 3):
+                sheet.cell(row, 1, text)
+            _style(sheet, table)
     return file.getvalue()
+
+
+def _style(sheet: Any, table: Table) -> None:
+    for cells, column in zip(sheet.iter_cols(), table.columns, strict=False):
+        for row, cell in enumerate(cells, -1):
+            if isinstance(cell.value, str):
+                cell.data_type = "s"  # openpyxl takes text that starts with = for a formula.
+                cell.quotePrefix = True
+            if isinstance(cell.value, float):
+                cell.number_format = _number_format(column.format)
+            elif cell.value == DASH:
+                cell.alignment = Alignment(horizontal="right")
+            if row < 0 or (row, column.name) in table.best:
+                cell.font = Font(bold=True)
+        texts = (shown(cell.value, column.format) for cell in cells[: len(table.frame) + 1])
+        sheet.column_dimensions[cells[0].column_letter].width = min(
+            60, 2 + max(map(cell_len, texts))
+        )
 
 
 def _number_format(python_format: str) -> str:

@@ -1,6 +1,5 @@
 """Grid search over any parameters of any system."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -178,11 +177,12 @@ def _first_best(values: NDArray[np.float64]) -> int:
 
 def folds_by_site(sites: Sequence[str], count: int) -> list[int]:
     """A fold for each page, with a site's pages together and the folds of like size."""
-    pages_of_site = Counter(sorted(sites))
-    if len(pages_of_site) < 2:
+    from sklearn.model_selection import GroupKFold
+
+    if len(set(sites)) < 2:
         raise MidashiError("Cross-validation needs finished pages from at least two sites.")
-    sizes, fold_of_site = [0] * count, {}
-    for site, pages in pages_of_site.most_common():
-        fold_of_site[site] = fold = sizes.index(min(sizes))
-        sizes[fold] += pages
-    return [fold_of_site[site] for site in sites]
+    folds = np.zeros(len(sites), int)
+    splits = GroupKFold(min(count, len(set(sites)))).split(folds, groups=list(sites))
+    for fold, (_, held_out) in enumerate(splits):
+        folds[held_out] = fold
+    return list(map(int, folds))

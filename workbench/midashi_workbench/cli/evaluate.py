@@ -20,7 +20,13 @@ from midashi_workbench.cli.options import (
     settings_option,
     workers_options,
 )
-from midashi_workbench.cli.output import Output, output_options, write_file
+from midashi_workbench.cli.output import (
+    Output,
+    chart_option,
+    output_options,
+    write_chart,
+    write_file,
+)
 from midashi_workbench.cli.terminal import fail_on, name_problems, note, progress_bar
 from midashi_workbench.evaluation import Evaluation, Layout, result_tables
 from midashi_workbench.evaluation.answers import name_with_settings, split_settings
@@ -60,7 +66,7 @@ layout_options = combined(
 @layout_options
 @output_options
 @click.option("--report", type=PATH, metavar="FILE.html", help="Also write tables and diffs.")
-@click.option("--chart", type=PATH, metavar="FILE.svg", help="Also write a chart with intervals.")
+@chart_option("a chart with intervals")
 @click.option(
     "--fail-under",
     multiple=True,
@@ -92,9 +98,9 @@ def command(
 
         write_file(report, html_report(evaluation, layout))
     if chart:
-        from midashi_workbench.evaluation.chart import interval_svg
+        from midashi_workbench.evaluation.chart import whole_chart
 
-        write_file(chart, interval_svg(evaluation, layout))
+        write_chart(chart, whole_chart(evaluation, layout))
     fail_on(shortfalls(evaluation, floors, layout.average), failed=failed)
 
 

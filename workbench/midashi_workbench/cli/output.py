@@ -4,13 +4,17 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from midashi.errors import MidashiError
 from midashi.reporting.export import TABLE_FORMATS, export_tables
 from midashi.reporting.table import Table
-from midashi_workbench.cli.options import choice, combined
+from midashi_workbench.cli.options import PATH, Option, choice, combined
+
+if TYPE_CHECKING:
+    import altair as alt
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,18 @@ def write_file(path: Path, data: bytes) -> None:
         path.write_bytes(data)
     except OSError as error:
         raise MidashiError(f"Could not write {path}: {error.strerror}.") from None
+
+
+def write_chart(path: Path, chart: "alt.TopLevelMixin") -> None:
+    from midashi.reporting.charts import CHART_TYPES, chart_file
+
+    suffix = path.suffix[1:].lower()
+    write_file(path, chart_file(chart, suffix if suffix in CHART_TYPES else "svg"))
+
+
+def chart_option(what: str) -> Option:
+    help = f"Also write {what}, as SVG, PDF or PNG by the file's name."
+    return click.option("--chart", type=PATH, metavar="FILE", help=help)
 
 
 output_options = combined(

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 import altair as alt
 
-from midashi.reporting.charts import chart_svg
 from midashi.structure import Layer
 from midashi_workbench.evaluation.comparison import estimates
 from midashi_workbench.evaluation.layout import Layout
@@ -35,8 +34,8 @@ def interval_chart(
     return chart
 
 
-def interval_svg(evaluation: Evaluation, layout: Layout) -> bytes:
+def whole_chart(evaluation: Evaluation, layout: Layout) -> alt.FacetChart:
     """A file stands alone, so it carries the notes that a screen has under its tables."""
     layers = evaluation.layers
     notes = dict.fromkeys(note for layer in layers for note in layer_notes(evaluation, layer))
-    return chart_svg(interval_chart(evaluation, layers, layout, notes))
+    return interval_chart(evaluation, layers, layout, notes)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from midashi.scoring import Matching
+from midashi.scoring.metrics import Average
 from midashi.structure import Layer
 from midashi.wording import counted
 from midashi_workbench.evaluation.layout import Layout
@@ -60,6 +62,11 @@ def why_no_gold(dataset: Dataset, split: Split | None, layer: Layer | None = Non
             f"pages, or move a site to the {split} set on the Datasets screen, under Splits."
         )
     return f"{lack} Mark {layer or 'a page'} on the Annotate screen, then press Done."
+
+
+def scoring_rule(matching: Matching, average: Average) -> str:
+    """For titles."""
+    return f"({matching} matching{', macro average' * (average == 'macro')})"
 
 
 def signature_text(evaluation: Evaluation, layout: Layout) -> str:

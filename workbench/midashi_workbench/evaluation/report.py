@@ -9,12 +9,13 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from midashi.page import Page
-from midashi.reporting.export import TABLE_CSS, html_table
+from midashi.reporting.charts import chart_file
+from midashi.reporting.html import TABLE_CSS, html_table
 from midashi.reporting.table import Table
 from midashi.scoring import Outcome
 from midashi.structure import Layer, Span
 from midashi.wording import counted
-from midashi_workbench.evaluation.chart import interval_svg
+from midashi_workbench.evaluation.chart import whole_chart
 from midashi_workbench.evaluation.errors import page_outcomes, quoted
 from midashi_workbench.evaluation.layout import Layout
 from midashi_workbench.evaluation.notes import problems
@@ -49,7 +50,7 @@ small { opacity: .7; } summary { cursor: pointer; }
 def html_report(evaluation: Evaluation, layout: Layout) -> bytes:
     title = escape(f"Evaluation on {evaluation.dataset.name}")
     manifest = evaluation.dataset.manifest
-    chart = b64encode(interval_svg(evaluation, layout)).decode()
+    chart = b64encode(chart_file(whole_chart(evaluation, layout))).decode()
     parts = [_HEAD, f"<title>{title}</title><style>{TABLE_CSS}{_CSS}</style><h1>{title}</h1>"]
     about = filter(None, [manifest.description, manifest.credit, *problems(evaluation)])
     parts += [f"<p>{escape(text)}</p>" for text in about]

@@ -14,6 +14,7 @@ from midashi.scoring import Matching
 from midashi.structure import Layer
 from midashi_workbench.evaluation import Evaluation, Layout, result_tables
 from midashi_workbench.evaluation.answers import answer_names
+from midashi_workbench.evaluation.chart import interval_chart, whole_chart
 from midashi_workbench.evaluation.layout import GROUP_COLUMNS
 from midashi_workbench.evaluation.notes import problems, why_empty
 from midashi_workbench.evaluation.running import default_systems, score_dataset
@@ -35,6 +36,7 @@ from midashi_workbench.views.parts.common import (
 from midashi_workbench.views.parts.error_list import error_links, show_errors_in_url
 from midashi_workbench.views.parts.tables import (
     Download,
+    chart_downloads,
     download_tables,
     progress_bar,
     show_clickable_table,
@@ -177,8 +179,6 @@ def _show_layer(evaluation: Evaluation, layout: Layout, layer: Layer, tables: li
         links = error_links(table, measure, layout)
         show_clickable_table(table, links, f"table {measure.name}")
     if layout.statistics:
-        from midashi_workbench.evaluation.chart import interval_chart
-
         st.altair_chart(interval_chart(evaluation, [layer], layout), width="content")
         for table in tables[len(measures) :]:
             show_table(table)
@@ -187,7 +187,7 @@ def _show_layer(evaluation: Evaluation, layout: Layout, layer: Layer, tables: li
 def _files(evaluation: Evaluation, layout: Layout) -> dict[str, Download]:
     return {
         "Report with diffs (HTML)": ("html", "text/html", partial(_report, evaluation, layout)),
-        "Chart (SVG)": ("svg", "image/svg+xml", partial(_chart, evaluation, layout)),
+        **chart_downloads(partial(whole_chart, evaluation, layout)),
     }
 
 
@@ -195,9 +195,3 @@ def _report(evaluation: Evaluation, layout: Layout) -> bytes:
     from midashi_workbench.evaluation.report import html_report
 
     return html_report(evaluation, layout)
-
-
-def _chart(evaluation: Evaluation, layout: Layout) -> bytes:
-    from midashi_workbench.evaluation.chart import interval_svg
-
-    return interval_svg(evaluation, layout)

@@ -4,16 +4,17 @@ import altair as alt
 import streamlit as st
 
 from midashi.experiments.grid import TIE_RULES, BestCells
+from midashi.reporting.charts import heat_map
 from midashi.systems.distance.trials import N1, N2, Trial
 from midashi_workbench.evaluation.experiments import Results, run_census, run_grid
 from midashi_workbench.server import access
 from midashi_workbench.store.datasets import SPLITS, Split
 from midashi_workbench.views.parts.common import SET_LABELS, choose, choose_dataset, current_viewer
 from midashi_workbench.views.parts.tables import (
+    chart_downloads,
     download_tables,
     progress_bar,
     show_table,
-    svg_download,
 )
 
 EXPERIMENTS = {"grid": "Best N1 and N2 of each page", "census": "Census of irregular HTML"}
@@ -64,7 +65,7 @@ def _show_grid(results: Results[Trial], dataset: str, blind_pages: int) -> None:
     notes = results.notes + ["Pages of your blind task are left out."] * bool(blind_pages)
     tables = cells.tables(notes)
     with download:
-        more = {"Chart (SVG)": svg_download(chart)}
+        more = chart_downloads(lambda: chart)
         download_tables(tables, f"{dataset}-best-cells", "download", more)
     with right:
         for table in tables[:-1]:  # The chart shows the last.
@@ -72,21 +73,9 @@ def _show_grid(results: Results[Trial], dataset: str, blind_pages: int) -> None:
 
 
 def _heat_map(cells: BestCells) -> alt.LayerChart:
-    votes = cells.votes.sum(axis=0)
+    grid = zip(N1.tolist(), N2.tolist(), cells.votes.sum(axis=0).tolist(), strict=True)
     squares = [
-        {"N1": n1, "N2": n2, "Pages": round(pages, 2)}
-        for n1, n2, pages in zip(N1.tolist(), N2.tolist(), votes.tolist(), strict=True)
+        {"row": str(n1), "column": str(n2), "value": pages, "name": f"N1={n1}, N2={n2}"}
+        for n1, n2, pages in grid
     ]
-    base = alt.Chart({"values": squares}).encode(
-        alt.X("N2:O").axis(orient="top", labelAngle=0),
-        alt.Y("N1:O").axis(labelFlush=False),
-        tooltip="Pages:Q",
-    )
-    fill = alt.Color("Pages:Q", legend=None).scale(scheme="blues", domainMin=0)
-    ink = alt.when(alt.datum.Pages > 0.6 * float(votes.max())).then(alt.value("white"))
-    numbers = base.mark_text(fontSize=11).encode(
-        alt.Text("Pages:Q", format=".2~f"), color=ink.otherwise(alt.value("#10243e"))
-    )
-    layers = base.mark_rect().encode(fill) + numbers.transform_filter(alt.datum.Pages > 0)
-    chart: alt.LayerChart = layers.properties(width=520, height=500, title="Pages in each cell")
-    return chart
+    return heat_map(squares, ("N1", "N2"), "Pages", ".2~f").properties(title="Pages in each cell")

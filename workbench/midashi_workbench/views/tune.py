@@ -27,7 +27,7 @@ from midashi_workbench.views.parts.common import (
     remember,
 )
 from midashi_workbench.views.parts.jobs import launch, watch
-from midashi_workbench.views.parts.tables import download_tables, show_table, svg_download
+from midashi_workbench.views.parts.tables import chart_downloads, download_tables, show_table
 
 FOLDS = {"open": "The open set", "5": "5 folds by site", "10": "10 folds by site"}
 
@@ -123,7 +123,6 @@ def _show_result(tuning: Tuning) -> None:
     tables = tuning_tables(tuning)
     chart_column, cell_column = st.columns([2.1, 1], gap="medium")
     with chart_column:
-        st.markdown(f"**{plain(tables[1].title)}** · click a cell to see its pages")
         chart = main_chart(tuning, cell)
         key = f"chart {search.key}"
 
@@ -140,7 +139,7 @@ def _show_result(tuning: Tuning) -> None:
     with cell_column:
         pages = pages_table(tuning, cell, leave_out=blind)
         _offer_saving(tuning, cell)
-        more = {"Chart (SVG)": svg_download(chart)}
+        more = chart_downloads(lambda: chart)
         download_tables([*tables, pages], f"{search.dataset.name}-tuning", "download", more)
         where = {"dataset": search.dataset.name, "system": search.cell_name(cell)}
         where |= {"against": "gold", "layer": search.metric.layer, "matching": search.matching}

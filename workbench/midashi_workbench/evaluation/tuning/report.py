@@ -9,7 +9,7 @@ from midashi.systems.grid_search import shown
 from midashi.wording import counted
 from midashi_workbench.evaluation.answers import name_with_settings
 from midashi_workbench.evaluation.digests import code_digest, digest
-from midashi_workbench.evaluation.notes import signature_line
+from midashi_workbench.evaluation.notes import scoring_rule, signature_line
 from midashi_workbench.evaluation.tuning.search import Tuning
 
 
@@ -32,7 +32,8 @@ def winner_table(tuning: Tuning) -> Table:
         value = defined(surface.values[cells[name]]) if name in cells else None
         label = f"{name}, untuned" if name == search.system else name
         rows.append([label, value, len(tuning.pages), *held_out][: len(columns) + 1])
-    title = f"Best of {counted(len(search.grid.cells), 'cell')}: {search.metric.label}"
+    title = f"Best of {counted(len(search.grid.cells), 'cell')}: {search.metric.label} "
+    title += scoring_rule(search.matching, search.average)
     return Table(title, ["System", *columns], rows, warnings(tuning), _signature(tuning))
 
 
@@ -58,7 +59,6 @@ def grid_table(tuning: Tuning) -> Table:
     """A matrix for two parameters, otherwise a row a cell."""
     search, values = tuning.search, list(map(defined, tuning.surface.values))
     axes = search.grid.searched
-    title = f"{search.metric.label} on {'all pages' if search.folds else 'the closed set'}"
     if len(axes) == 2:
         (down, row_values), (across, column_values) = axes.items()
         width = len(column_values)
@@ -70,7 +70,13 @@ def grid_table(tuning: Tuning) -> Table:
             [*(shown(cell[name]) for name in axes), value]
             for cell, value in zip(search.grid.cells, values, strict=True)
         ]
-    return Table(title, columns, rows, signature=_signature(tuning))
+    return Table(grid_title(tuning), columns, rows, signature=_signature(tuning))
+
+
+def grid_title(tuning: Tuning) -> str:
+    search = tuning.search
+    pages = "all pages" if search.folds else "the closed set"
+    return f"{search.metric.label} on {pages} {scoring_rule(search.matching, search.average)}"
 
 
 def pages_table(tuning: Tuning, cell: int, leave_out: Container[str] = ()) -> Table:
@@ -84,11 +90,6 @@ def pages_table(tuning: Tuning, cell: int, leave_out: Container[str] = ()) -> Ta
     rows.sort(key=lambda row: row[1] - row[2])
     columns = ["Page", "This cell", "Its best"]
     return Table("Pages, the worst served first", columns, rows)
-
-
-def colour_range(values: list[float]) -> tuple[float, float]:
-    """Leaves out the worst fifth: cells that collapse would use up the whole range of colour."""
-    return sorted(values)[len(values) // 5], max(values)
 
 
 def defined(value: float) -> float | None:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qs
@@ -11,7 +10,8 @@ from urllib.parse import parse_qs
 import streamlit as st
 from rich.cells import cell_len, set_cell_size
 
-from midashi.reporting.export import TABLE_CSS, TABLE_FORMATS, export_tables, html_table
+from midashi.reporting.export import TABLE_FORMATS, export_tables
+from midashi.reporting.html import TABLE_CSS, html_table
 from midashi.reporting.table import Table
 
 if TYPE_CHECKING:
@@ -19,9 +19,6 @@ if TYPE_CHECKING:
 
 Download = tuple[str, str, Callable[[], bytes]]
 """A file's suffix and media type, and what makes it once it is asked for."""
-
-
-MAX_ROWS = 2000
 
 _FOLLOW_LINKS = """
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -39,7 +36,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
 def show_table(table: Table, links: Mapping[tuple[int, str], str] | None = None) -> None:
     """`links` has addresses by row number and column name."""
-    st.html(f"<div><style>{TABLE_CSS}</style>{html_table(_shortened(table), links)}</div>")
+    st.html(f"<div><style>{TABLE_CSS}</style>{html_table(table, links)}</div>")
 
 
 def show_clickable_table(table: Table, links: Mapping[tuple[int, str], str], key: str) -> None:
@@ -54,14 +51,7 @@ def show_clickable_table(table: Table, links: Mapping[tuple[int, str], str], key
     component = st.components.v2.component(
         "midashi_table", html="<section></section>", css=TABLE_CSS, js=_FOLLOW_LINKS
     )
-    component(key=key, data=html_table(_shortened(table), links), on_followed_change=follow)
-
-
-def _shortened(table: Table) -> Table:
-    if len(table.rows) <= MAX_ROWS:
-        return table
-    note = f"The other {len(table.rows) - MAX_ROWS:,} are not shown."
-    return replace(table, rows=table.rows[:MAX_ROWS], notes=[note, *table.notes])
+    component(key=key, data=html_table(table, links), on_followed_change=follow)
 
 
 def clipped(text: str, width: int, *, keep_end: bool = False) -> str:
@@ -94,10 +84,16 @@ def download_tables(
             )
 
 
-def svg_download(chart: "alt.TopLevelMixin") -> Download:
-    from midashi.reporting.charts import chart_svg
+def chart_downloads(make: Callable[[], "alt.TopLevelMixin"]) -> dict[str, Download]:
+    from midashi.reporting.charts import CHART_TYPES, chart_file
 
-    return "svg", "image/svg+xml", partial(chart_svg, chart)
+    def write(suffix: str) -> bytes:
+        return chart_file(make(), suffix)
+
+    return {
+        f"Chart ({suffix.upper()})": (suffix, media_type, partial(write, suffix))
+        for suffix, media_type in CHART_TYPES.items()
+    }
 
 
 @contextmanager
