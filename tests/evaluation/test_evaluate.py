@@ -5,22 +5,23 @@ import pytest
 from msgspec.structs import replace
 from pytest import approx
 
-from midashi.structure import Heading, Structure
+from midashi.reporting import export_tables
+from midashi.structure import Content, Heading, Structure
 from midashi.systems import load_system
 from midashi_workbench.evaluation import Layout, digests, evaluate, result_tables, running
-from midashi_workbench.evaluation.errors import Count, ErrorList
+from midashi_workbench.evaluation.errors import all_errors, errors_of_row, errors_table, is_behind
+from midashi_workbench.evaluation.floors import parse_floors, shortfalls
 from midashi_workbench.evaluation.notes import why_empty
 from midashi_workbench.evaluation.runs import (
-    parse_floors,
     record_run,
+    recorded_tables,
     repeat_run,
-    shortfalls,
     verdict_on,
 )
 from midashi_workbench.store.annotations import annotation_path
 from midashi_workbench.store.gold import write_gold
-from midashi_workbench.store.runs import list_runs, open_uses, read_run
-from midashi_workbench.store.systems import save_system
+from midashi_workbench.store.runs import list_runs, read_run
+from midashi_workbench.store.systems import save_system, set_display_name
 from midashi_workbench.teamwork.merging import merge_dataset
 from tests.evaluation.datasets import GOLD, PART, TITLE, add_page, mark
 from tests.serving import midashi
@@ -28,6 +29,11 @@ from tests.serving import midashi
 
 def headings_table(dataset, systems=("tags",), split=None, **layout):
     return result_tables(evaluate(dataset, systems, split), Layout(**layout))[0]
+
+
+def titled(evaluation, title, **layout):
+    tables = result_tables(evaluation, Layout(**layout))
+    return next(table for table in tables if table.title.startswith(title))
 
 
 def cells(table, *names):
@@ -45,16 +51,17 @@ def test_counts_by_set_and_gains_over_the_first_system(dataset):
     assert cells(table, "Gain", "Gain %")[:2] == [(None, None), approx((100 / 7, 100 / 6))]
 
 
-def test_macro_average_and_rows_by_site(dataset):
+def test_macro_average_and_rows_by_site_or_page(dataset):
     assert cells(headings_table(dataset, by="all", average="macro"), "F") == [approx((8 / 9,))]
     assert cells(headings_table(dataset, by="site"), "Site", "Miss")[1] == ("b.example", 1)
+    assert cells(headings_table(dataset, by="page"), "Page", "Miss")[1] == ("b", 1)
 
 
 def test_default_systems_are_those_with_gold_to_meet(dataset):
     assert running.default_systems(dataset) == [
+        "repeats-basic",
         "tags",
         "local",
-        "repeats-basic",
         "repeats",
         "learned",
     ]
@@ -111,7 +118,10 @@ def test_tables_name_hidden_gold_and_outdated_merges(dataset):
         mark(dataset, "d", person, GOLD)
     merge_dataset(dataset, "majority")
     mark(dataset, "d", "ben", Structure(headings=()))
-    assert "gold that is out of date: 1 page (d)" in headings_table(dataset).notes[0]
+    assert headings_table(dataset).notes == [
+        "Not scored, as the merged gold is out of date: 1 page (d)."
+    ]
+    assert cells(headings_table(dataset, split="closed"), "Pages") == [(2,)]
     write_gold(dataset, "d", GOLD, "test")
     assert headings_table(dataset).notes[0].startswith("Not scored: 1 gold mark with no visible")
 
@@ -119,12 +129,6 @@ def test_tables_name_hidden_gold_and_outdated_merges(dataset):
 def test_systems_of_one_name_are_rows_of_their_own(dataset):
     table = headings_table(dataset, [lambda page: GOLD, lambda page: {"headings": []}], "open")
     assert cells(table, "System", "Hit") == [("<lambda>", 2), ("<lambda> #2", 0)]
-
-
-def test_pages_that_are_blind_to_the_viewer_can_be_left_out(dataset):
-    table = result_tables(running.score_dataset(dataset, ["tags"], leave_out={"b"}))[0]
-    assert cells(table, "Pages", "Miss") == [(1, 0), (1, 0)]
-    assert table.notes == ["Not scored: 1 page that you are to mark blind."]
 
 
 def test_a_person_is_scored_on_the_pages_they_finished(dataset):
@@ -136,22 +140,79 @@ def test_a_person_is_scored_on_the_pages_they_finished(dataset):
 
 
 def test_statistics_compare_each_pair_of_systems(dataset):
-    tables = result_tables(evaluate(dataset, ["tags", "local"], "closed"), Layout(statistics=True))
-    assert cells(tables[-2], "System", "Low", "High")[0] == ("tags", approx(2 / 3), 1)
-    assert cells(tables[-1], "System", "Against", "Wins", "Ties", "Losses", "p (Holm)")[0] == (
+    evaluation = evaluate(dataset, ["tags", "local"], "closed")
+    intervals, tests = (titled(evaluation, title, statistics=True) for title in ("Int", "Paired"))
+    assert cells(intervals, "System", "Low", "High")[0] == ("tags", approx(2 / 3), 1)
+    assert cells(tests, "System", "Against", "Wins", "Ties", "Losses", "p (Holm)")[0] == (
         *("local", "tags", 1, 1, 0, 1),
     )
 
 
-def test_a_count_lists_its_errors(dataset):
+def test_a_count_lists_its_errors_the_most_confident_first(dataset):
     def nearly(page):
-        return Structure(headings=(Heading((0, 3), reason="short"),))
+        return Structure(
+            headings=(
+                Heading(
+                    (0, 3), reason="short", confidence=0.9 if page.text.endswith("b.") else 0.6
+                ),
+            )
+        )
 
-    errors = ErrorList(
-        evaluate(dataset, [nearly]), Layout(), Count("headings", "closed", "nearly", "Miss")
+    errors = errors_of_row(
+        evaluation := evaluate(dataset, [nearly]), Layout(), "headings", "closed", "nearly"
     )
-    assert (errors.total, errors.kinds()) == (4, {"missed": 2, "wrong boundary": 2})
-    assert list(errors.of_kind("wrong boundary", skip=1)) == [("b", 0, "Title", "Tit", "short")]
+    missed = [one for one in errors if is_behind(one.error, "headings", "Miss")]
+    assert cells(
+        errors_table(evaluation, missed), "Page", "Kind", "Text", "Other side", "Reason"
+    ) == [
+        ("b", "wrong boundary", "Tit", "Title", "short"),
+        ("a", "wrong boundary", "Tit", "Title", "short"),
+        ("a", "missed", "Part", "", ""),
+        ("b", "missed", "Part", "", ""),
+    ]
+    assert cells(result_tables(evaluation)[0], "Fa", "Miss")[0] == (2, len(missed))
+    assert cells(titled(evaluation, "Kinds"), "Missed", "Wrong boundary", "Errors")[0] == (2, 2, 4)
+    assert len(all_errors(evaluation)) == 6
+
+
+def test_text_that_is_not_on_the_page_is_a_false_alarm_with_a_note(dataset):
+    def inventive(page):
+        return replace(GOLD, unplaced=("Fares",))
+
+    evaluation = evaluate(dataset, [inventive], "open")
+    table = result_tables(evaluation)[0]
+    assert cells(table, "Hit", "Fa") == [(2, 1)]
+    assert table.notes == ["inventive gave 1 heading not on the page, counted as Fa."]
+    listed = errors_table(evaluation, all_errors(evaluation))
+    assert cells(listed, "Kind", "Text", "Start") == [("not on the page", "Fares", None)]
+
+
+def test_content_is_scored_by_characters_or_by_words_as_its_gold_is_given(dataset):
+    def after_the_title(page):
+        return Structure(content=(Content((5, len(page.text))),))
+
+    write_gold(dataset, "a", Structure(content=(Content((0, 20)),)), "test")
+    write_gold(dataset, "b", Structure(content_text="Title\ntext\nPart\nabout b."), "test")
+    evaluation = evaluate(dataset, [after_the_title], "closed")
+    by_characters, by_words, *_ = result_tables(evaluation, layer="content")
+    assert cells(by_characters, "Pages", "Hit", "Miss", "F") == [(1, 15, 5, approx(6 / 7))]
+    assert cells(by_words, "Pages", "Hit", "Miss", "F") == [(1, 4, 1, approx(8 / 9))]
+    listed = errors_table(evaluation, all_errors(evaluation))
+    assert cells(listed, "Page", "Kind", "Text") == [(p, "missed", "Title") for p in "ab"]
+
+
+def test_the_summary_has_intervals_times_and_the_best_in_bold(dataset):
+    mark(dataset, "b", "aki", GOLD)
+    save_system(dataset.workspace, "mine", load_system("local"), "")
+    set_display_name(dataset.workspace, "mine", "提案手法")
+    evaluation = evaluate(dataset, ["tags", "mine", "@aki"], "closed")
+    (table,) = result_tables(evaluation, Layout(statistics=True, summary=True))
+    assert cells(table, "System", "Headings F: low")[:2] == [
+        ("tags", approx(2 / 3)),
+        ("提案手法", 1),
+    ]
+    assert [row for row, name in table.best if name == "Headings F"] == [1, 2]
+    assert table.frame["ms a page"].gt(0).tolist() == [True, True, False]
 
 
 @pytest.fixture
@@ -203,20 +264,26 @@ def test_a_damaged_cache_is_not_used(dataset, rescored):
     assert rescored() == "abc"
 
 
-def test_each_use_of_the_open_set_is_logged(dataset):
-    for split in ("closed", "open", None):
-        evaluate(dataset, ["tags"], split)
-    assert [(use.who, use.what) for use in open_uses(dataset)] == [("Python", "evaluate tags")] * 2
+def test_a_run_shows_the_tables_that_it_showed_under_one_id_fresh_or_cached(dataset, rescored):
+    layout, systems = Layout(average="macro", statistics=True), ["tags", "repeats"]
+    fresh, cached = evaluate(dataset, systems, use_cache=False), evaluate(dataset, systems)
+    (run_id,) = {record_run(evaluation, layout, "aki") for evaluation in (fresh, cached)}
+    recorded = recorded_tables(read_run(dataset.workspace, run_id))
+    for table_format in ("tex", "json"):
+        shown = export_tables(result_tables(fresh, layout), table_format)
+        assert export_tables(recorded, table_format) == shown
 
 
 def test_a_repeated_run_says_what_changed(dataset):
     workspace = dataset.workspace
     (run_id,) = {record_run(evaluate(dataset, ["tags"]), Layout(), who) for who in ("aki", "ben")}
     run = read_run(workspace, run_id)
-    assert verdict_on(run, repeat_run(workspace, run)) == (True, "The figures are those on record.")
+    same, message, _ = verdict_on(run, repeat_run(workspace, run))
+    assert same and message == "The figures are those on record."
     write_gold(dataset, "b", Structure(headings=(TITLE,)), "test")
-    same, message = verdict_on(run, repeat_run(workspace, run))
+    same, message, changes = verdict_on(run, repeat_run(workspace, run))
     assert not same and message.endswith(": the gold.")
+    assert ["Headings (exact matching)", "closed, tags", "F", "0.857", "1.000"] in changes.rows
     (workspace.root / "runs" / "later.json").write_text('{"format": 99}')
     runs, problems = list_runs(workspace)
     assert list(runs) == [run_id] and "newer Midashi" in problems[0]
@@ -242,11 +309,14 @@ def test_the_command_evaluates_fails_under_a_floor_and_repeats(dataset):
         "--format",
         "json",
     )
+    errors = dataset.workspace.root / "errors.csv"
+    options += ("--errors", errors)
     first = midashi("evaluate", "--dataset", "small", *options, "--fail-under", "0.95", *here)
     assert first.returncode == 1 and "tags: Headings F is 0.9091, under 0.95" in first.stderr
     table = json.loads(first.stdout)["tables"][0]
     assert [row["System"] for row in table["rows"][:2]] == ["tags", "repeats(threshold=-4)"]
     assert "threshold=-4.0" in table["signature"]
+    assert "tags,b,closed,headings,title,missed,Miss,Part," in errors.read_text("utf-8-sig")
 
     (run_id,) = list_runs(dataset.workspace)[0]
     again = midashi("runs", "repeat", run_id, "--format", "json", *here)

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, urlsplit
 from playwright.sync_api import expect
 
 from midashi.output.predictions import prediction
-from midashi_workbench.store.runs import open_uses
+from midashi_workbench.store.open_set import open_uses
 from tests.evaluation.datasets import GOLD, small_dataset
 
 HEADINGS = re.compile("^Headings")

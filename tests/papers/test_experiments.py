@@ -19,7 +19,7 @@ from midashi.systems.distance.page_statistics import PageStatistics, page_statis
 from midashi.systems.distance.trials import GRID, Trial, try_grid
 from midashi_workbench.importing.snapshot import freeze
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.runs import open_uses
+from midashi_workbench.store.open_set import open_uses
 from tests.serving import midashi
 
 FIGURE_6 = {

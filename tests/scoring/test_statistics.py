@@ -2,7 +2,7 @@ import numpy as np
 from pytest import approx
 from scipy import stats
 
-from midashi.scoring.statistics import bootstrap_interval, duel, holm, paired_p_value
+from midashi.scoring.statistics import bootstrap_interval, holm, paired_p_value, wins_ties_losses
 
 random = np.random.default_rng(1)
 A = [(hits, 20) for hits in random.integers(5, 20, 12)]
@@ -46,4 +46,4 @@ def test_wins_ties_and_losses():
         [(2, 2), (1, 2), (0, 2), (0, 0), (0, 0)],
         [(1, 2), (2, 4), (1, 2), (0, 3), (0, 0)],
     )
-    assert duel(ours, theirs) == (2, 1, 1)
+    assert wins_ties_losses(ours, theirs) == (2, 1, 1)

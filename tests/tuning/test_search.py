@@ -8,7 +8,7 @@ from midashi_workbench.evaluation.tuning.report import warnings
 from midashi_workbench.evaluation.tuning.search import Search, tune
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import write_gold
-from midashi_workbench.store.runs import open_uses
+from midashi_workbench.store.open_set import open_uses
 from midashi_workbench.store.systems import allow_system, find_system
 from tests.serving import midashi
 

@@ -53,7 +53,9 @@ class Table:
 
     @property
     def rows(self) -> list[list[Cell]]:
-        rows: list[list[Cell]] = self.frame.astype(object).to_numpy(na_value=None).tolist()
+        cells = self.frame.to_numpy(object, copy=True)
+        cells[self.frame.isna().to_numpy(bool)] = None
+        rows: list[list[Cell]] = cells.tolist()
         return rows
 
     @property

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 from midashi.scoring.counts import Counts, Mean, Scores
 from midashi.scoring.layer import Scorer
 from midashi.scoring.outcomes import Outcome, in_page_order
-from midashi.scoring.spans import common, size, union, without
+from midashi.scoring.spans import common, union, without
 from midashi.structure import Content, Span, Structure
 
 _WORD = re.compile(r"\w+")
@@ -67,9 +66,6 @@ class ContentScorer(Scorer):
         if answer.content_text is not None:
             return _words(answer.content_text)
         return _words(" ".join(self.page.quote(part.span) for part in answer.content or ()))
-
-    def _length(self, spans: Sequence[Span]) -> int:
-        return sum(size(self.text.measure(span)) for span in spans)
 
 
 def _words(text: str) -> Counter[str]:

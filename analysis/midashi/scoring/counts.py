@@ -1,4 +1,4 @@
-"""Tallies that add up over pages. Every figure derives from them; an undefined one is None."""
+"""Tallies that add up over pages. Every metric derives from them; an undefined one is None."""
 
 from collections.abc import Iterable
 from operator import add
@@ -55,10 +55,15 @@ class Counts(_Addable, frozen=True, omit_defaults=True):
 
 
 class Mean(_Addable, frozen=True, omit_defaults=True):
-    """A figure that is taken on each page and averaged."""
+    """A metric that is taken on each page and averaged."""
 
     total: float = 0.0
     pages: int = 0
+
+    @classmethod
+    def of(cls, value: float | None) -> Self:
+        """One page's, which counts for nothing if it is undefined."""
+        return cls() if value is None else cls(value, 1)
 
     @property
     def value(self) -> float | None:
@@ -75,6 +80,12 @@ class Scores(Struct, frozen=True, gc=False, omit_defaults=True):
     """The F of `pairs`, on pages whose gold has any."""
     scopes: Counts = Counts()
     """Pairs among the headings that both sides have: scopes, given correct headings."""
+    titles: Counts = Counts()
+    items: Counts = Counts()
+    tree_similarity: Mean = Mean()
+    """Of the outlines of titles, on pages whose gold has a title with a scope."""
+    title_paths: Mean = Mean()
+    """The share of the text that stands under the right path of titles, on the same pages."""
     repeats: Counts = Counts()
     records: Counts = Counts()
     """The blocks of the repeats."""

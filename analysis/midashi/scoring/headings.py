@@ -6,11 +6,12 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from midashi.scoring.counts import Counts, Mean, Scores
+from midashi.scoring.counts import Counts, Mean, Scores, share
 from midashi.scoring.layer import Scorer
 from midashi.scoring.outcomes import Outcome, in_page_order, judge, links_by_overlap
-from midashi.scoring.spans import one_to_one, overlaps, size
-from midashi.structure import Heading, Span, Structure, heading_parents
+from midashi.scoring.outlines import rightly_placed, tree_similarity
+from midashi.scoring.spans import common, one_to_one, overlaps, size, union
+from midashi.structure import Heading, Kind, Span, Structure, heading_parents
 
 LENIENT_OVERLAP = 0.5
 """Intersection over union."""
@@ -19,12 +20,12 @@ LENIENT_OVERLAP = 0.5
 class HeadingScorer(Scorer):
     def score(self, answer: Structure) -> Scores:
         found, wanted = self._found(answer), self._wanted
-        matches = self._matches(self._spans(found))
-        headings = Counts.of(len(matches), len(found), len(wanted))
+        matches = self._matches(self._spans(found), self._wanted_spans)
+        headings = Counts.of(len(matches), len(found) + len(answer.unplaced), len(wanted))
         if wanted and all(heading.scope is None for heading in wanted):
             return Scores(headings=headings)
 
-        found = self._with_labelled_scopes(found, matches)
+        found = _with_labelled_scopes(found, wanted, matches)
         ours, theirs = [found[i] for i in matches], [wanted[j] for j in matches.values()]
         hits = _count_shared_pairs(ours, theirs)
         pairs = Counts.of(hits, _count_pairs(found), self._wanted_pairs)
@@ -35,20 +36,48 @@ class HeadingScorer(Scorer):
             scopes=Counts.of(hits, _count_pairs(ours), _count_pairs(theirs)),
         )
 
+    def details(self, answer: Structure) -> Scores:
+        found, unplaced = self._found(answer), len(answer.unplaced)
+        ours, theirs, matches = self._of_kind("item", found)
+        items = Counts.of(len(matches), len(ours), len(theirs))
+        ours, theirs, matches = self._of_kind("title", found)
+        titles = Counts.of(len(matches), len(ours) + unplaced, len(theirs))
+        if not any(title.scope for title in theirs):
+            return Scores(titles=titles, items=items)
+
+        ours = _with_labelled_scopes(ours, theirs, matches)
+        end = len(self.page.text)
+        counted = union(self.reference.scored or [(0, end)])
+        right = common(rightly_placed(ours, theirs, matches, end), counted)
+        return Scores(
+            titles=titles,
+            items=items,
+            tree_similarity=Mean.of(tree_similarity(ours, theirs, matches, unplaced)),
+            title_paths=Mean.of(share(self._length(right), self._length(counted))),
+        )
+
+    def all_missed(self) -> Scores:
+        scores = self.score(Structure()) + self.details(Structure())
+        return replace(scores, title_paths=Mean(0, scores.title_paths.pages))
+
     def outcomes(self, answer: Structure) -> list[Outcome]:
         found, wanted = self._found(answer), self._wanted
         spans = self._spans(found)
-        matches = self._matches(spans)
+        matches = self._matches(spans, self._wanted_spans)
         judged = judge(found, wanted, matches, links_by_overlap(spans, self._wanted_spans), "Hit")
 
         # Parents are sought among matched headings, so that one missed heading is one error.
-        scoped = self._with_labelled_scopes(found, matches)
+        scoped = _with_labelled_scopes(found, wanted, matches)
         ours = heading_parents([scoped[i] for i in matches])
         theirs = heading_parents([wanted[j] for j in matches.values()])
         for (i, j), our_parent, their_parent in zip(matches.items(), ours, theirs, strict=True):
             if our_parent != their_parent:
                 for index in (i, len(found) + j):
                     judged[index] = replace(judged[index], error="wrong parent")
+        judged += [
+            Outcome("answer", Heading((0, 0), text=text), "Fa", "not on the page")
+            for text in answer.unplaced
+        ]
         return in_page_order(judged, answer.marks("headings"), self.reference.marks("headings"))
 
     @cached_property
@@ -77,8 +106,14 @@ class HeadingScorer(Scorer):
     def _spans(self, headings: Iterable[Heading]) -> list[Span]:
         return [self.text.measure(heading.span) for heading in headings]
 
-    def _matches(self, ours: Sequence[Span]) -> dict[int, int]:
-        theirs = self._wanted_spans
+    def _of_kind(
+        self, kind: Kind, found: Sequence[Heading]
+    ) -> tuple[list[Heading], list[Heading], dict[int, int]]:
+        """Ours, theirs and their matches, as if the other kind were not there."""
+        ours, theirs = ([h for h in side if h.kind == kind] for side in (found, self._wanted))
+        return ours, theirs, self._matches(self._spans(ours), self._spans(theirs))
+
+    def _matches(self, ours: Sequence[Span], theirs: Sequence[Span]) -> dict[int, int]:
         least = 1.0 if self.exact else LENIENT_OVERLAP
         return one_to_one(
             (agreement, i, j)
@@ -86,16 +121,17 @@ class HeadingScorer(Scorer):
             if (agreement := shared / (size(ours[i]) + size(theirs[j]) - shared)) >= least
         )
 
-    def _with_labelled_scopes(
-        self, found: Sequence[Heading], matches: Mapping[int, int]
-    ) -> list[Heading]:
-        """Where the reference left a heading's scope unlabelled, the answer's is not judged."""
-        return [
-            replace(heading, scope=None)
-            if i in matches and self._wanted[matches[i]].scope is None
-            else heading
-            for i, heading in enumerate(found)
-        ]
+
+def _with_labelled_scopes(
+    found: Sequence[Heading], wanted: Sequence[Heading], matches: Mapping[int, int]
+) -> list[Heading]:
+    """Where the reference left a heading's scope unlabelled, the answer's is not judged."""
+    return [
+        replace(heading, scope=None)
+        if i in matches and wanted[matches[i]].scope is None
+        else heading
+        for i, heading in enumerate(found)
+    ]
 
 
 def _governed(heading: Heading) -> Span:

@@ -1,6 +1,7 @@
 """What the scorers of the layers share."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 
 from midashi.page import Page
 from midashi.scoring.counts import Scores
@@ -26,6 +27,10 @@ class Scorer(ABC):
     def outcomes(self, answer: Structure) -> list[Outcome]:
         """Every mark of both sides, in page order."""
 
+    def details(self, answer: Structure) -> Scores:
+        """The tallies that cost more, which a grid search seldom needs."""
+        return Scores()
+
     def all_missed(self) -> Scores:
         """The scores of a system that failed on the page."""
         return self.score(Structure())
@@ -40,6 +45,9 @@ class Scorer(ABC):
 
     def _has_text(self, span: Span) -> bool:
         return size(self.text.measure(span)) > 0
+
+    def _length(self, spans: Iterable[Span]) -> int:
+        return sum(size(self.text.measure(span)) for span in spans)
 
     def _was_labelled(self, span: Span) -> bool:
         return self._labelled is None or self._labelled.holds_half_of(span)

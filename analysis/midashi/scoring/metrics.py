@@ -18,6 +18,8 @@ class Metric(NamedTuple):
     name: str
     label: str
     layer: Layer
+    in_details: bool = False
+    """It comes from `Scorer.details`."""
 
     def ratio(self, scores: Scores, average: Average = "micro") -> tuple[float, float]:
         """A page's numerator and denominator, each of which adds up over pages."""
@@ -45,6 +47,10 @@ METRICS = {
         Metric("pairs", "Pairs F", "headings"),
         Metric("page_pairs", "Pairs F, mean of pages", "headings"),
         Metric("scopes", "Scopes F, given correct headings", "headings"),
+        Metric("titles", "Titles F", "headings", in_details=True),
+        Metric("items", "Items F", "headings", in_details=True),
+        Metric("tree_similarity", "Tree similarity", "headings", in_details=True),
+        Metric("title_paths", "Right title path", "headings", in_details=True),
         Metric("repeats", "Repeats F", "repeats"),
         Metric("records", "Records F", "repeats"),
         Metric("perfect_lists", "Share of perfect main lists", "repeats"),

@@ -1,8 +1,8 @@
 """What became of each mark: the story behind the counts, for diffs and error lists."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,15 +12,10 @@ from midashi.structure import AnyMark, Span, outer_first, spans_in
 
 Side = Literal["answer", "reference"]
 Verdict = Literal["Perfect", "Hit", "Fa", "Miss", "not scored"]
-ErrorKind = Literal["missed", "spurious", "wrong boundary", "wrong parent", "split", "merged"]
-ERROR_KINDS: tuple[ErrorKind, ...] = (
-    "missed",
-    "spurious",
-    "wrong boundary",
-    "wrong parent",
-    "split",
-    "merged",
-)
+ErrorKind = Literal[
+    "missed", "spurious", "wrong boundary", "wrong parent", "split", "merged", "not on the page"
+]
+ERROR_KINDS: tuple[ErrorKind, ...] = get_args(ErrorKind)
 Link = tuple[int, int, bool]
 """An answer's and a reference's mark that share text, and whether it is most of the smaller."""
 
@@ -48,6 +43,18 @@ class Outcome(Struct, frozen=True):
     def reason(self) -> str:
         """Why the system made this mark."""
         return self.mark.reason or ""
+
+
+def distinct_errors(outcomes: Sequence[Outcome]) -> Iterator[tuple[int, ErrorKind]]:
+    """The index and kind of each error. Two marks that are each other's partner are one."""
+    for index, outcome in enumerate(outcomes):
+        if outcome.error and not (has_mutual_partner(outcomes, index) and outcome.side != "answer"):
+            yield index, outcome.error
+
+
+def has_mutual_partner(outcomes: Sequence[Outcome], index: int) -> bool:
+    partner = outcomes[index].partner
+    return partner is not None and outcomes[partner].partner == index
 
 
 def links_by_overlap(ours: Sequence[Span], theirs: Sequence[Span]) -> list[Link]:

@@ -1,4 +1,4 @@
-"""Uncertainty of a figure. Pages of one site resemble each other, so sites are what is drawn."""
+"""Uncertainty of a metric. Pages of one site resemble each other, so sites are what is drawn."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ratio = tuple[float, float]
-"""A page's part of a figure's numerator and denominator."""
+"""A page's part of a metric's numerator and denominator."""
 
 RESAMPLES = 5000
 CONFIDENCE = 0.95
@@ -68,8 +68,8 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     return corrected
 
 
-def duel(ours: Sequence[Ratio], theirs: Sequence[Ratio]) -> WinsTiesLosses:
-    """Where one system rightly finds nothing, its figure is undefined, and it wins."""
+def wins_ties_losses(ours: Sequence[Ratio], theirs: Sequence[Ratio]) -> WinsTiesLosses:
+    """Where one system rightly finds nothing, its metric is undefined, and it wins."""
     gaps = [
         (a[0] / a[1] if a[1] else 1.0) - (b[0] / b[1] if b[1] else 1.0)
         for a, b in zip(ours, theirs, strict=True)

@@ -98,14 +98,15 @@ def score_cells(
 ) -> list[Scores]:
     """The page's scores in each cell. With `on_failure`, a cell that fails is all Miss."""
     system, judge = grid.system, scorer(page, gold, metric.layer, matching)
+    score = judge.details if metric.in_details else judge.score
     scores: list[Scores] = []
     known: dict[object, Scores] = {}
     while remaining := grid.parameters[len(scores) :]:
         try:
             for answer in (system.sweep or partial(_one_by_one, system))(page, remaining):
-                marks = answer.marks(metric.layer)
+                marks = answer.only(metric.layer)
                 if (found := known.get(marks)) is None:
-                    found = known[marks] = judge.score(answer)
+                    found = known[marks] = score(answer)
                 scores.append(found)
         except Exception as error:  # Users' own systems may raise anything.
             if on_failure is None:

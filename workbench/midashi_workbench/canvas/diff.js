@@ -23,13 +23,11 @@ export default function start(root, first, { signal, send }) {
   let step;
 
   function open(changed) {
+    const isFirst = !data;
     const samePage = data?.page === changed.page && data.layer === changed.layer;
-    const stale = data && !samePage && data.at === changed.at;
+    const place = isFirst ? placeInUrl() : samePage && data.errors[step]?.span;
     data = changed;
-    const at = stale ? null : data.at;
-    const startsThere = (index) => data.marks[index].spans[0][0] === at;
-    step = data.errors.findIndex(({ marks }) => startsThere(marks[0]));
-    if (step < 0) step = data.errors.findIndex(({ marks }) => marks.some(startsThere));
+    step = place ? errorAt(data, place) : -1;
     show();
   }
 
@@ -42,25 +40,26 @@ export default function start(root, first, { signal, send }) {
 
   function show() {
     const error = data.errors[step];
-    const focus = error && data.marks[error.marks[0]];
     const url = new URL(location);
-    if (focus) url.searchParams.set("at", focus.spans[0][0]);
-    else url.searchParams.delete("at");
+    ["at", "to"].forEach((key, end) => {
+      if (error) url.searchParams.set(key, error.span[end]);
+      else url.searchParams.delete(key);
+    });
     history.replaceState(history.state, "", url);
-    fill(bar, legend(data), h(".spacer"), controls());
+    const set = h("strong.set", null, data.split === "open" ? "Open set" : "Closed set");
+    fill(bar, set, legend(data), h(".spacer"), controls());
     fill(detail, error ? explanation(data, error, step) : hint(data));
     panes.show({
       dataset: data.dataset,
       page: data.page,
       panes: data.names.map((title, pane) => ({ title, marks: paintings(data, pane, error) })),
-      reveal: focus && (focus.wrong_blocks[0] ?? focus.spans[0]),
+      reveal: error?.span,
     });
   }
 
   const turn = (by) => send({ turn: by });
   const fix = () => {
-    const error = data.errors[step];
-    if (data.names.includes("gold")) send({ fix: error ? data.marks[error.marks[0]].spans[0][0] : 0 });
+    if (data.withGold) send({ fix: data.errors[step]?.fix_at ?? 0 });
   };
 
   function zoom() {
@@ -73,7 +72,7 @@ export default function start(root, first, { signal, send }) {
     return [
       button("Previous error", "K", () => move(-1), { disabled }),
       button("Next error", "J", () => move(1), { disabled, className: "primary" }),
-      data.names.includes("gold") && button("Fix the gold", "F", fix),
+      data.withGold && button("Fix the gold", "F", fix),
       button("Zoom", "Z", zoom),
       button("Previous page", "P", () => turn(-1)),
       button("Next page", "N", () => turn(1)),
@@ -84,6 +83,21 @@ export default function start(root, first, { signal, send }) {
   onKeys({ ...keys, f: fix, z: zoom }, signal);
   open(first);
   return open;
+}
+
+function placeInUrl() {
+  const query = new URLSearchParams(location.search);
+  return query.has("at") && [Number(query.get("at")), Number(query.get("to"))];
+}
+
+/** The error at a place or, if it has been put right since, the next one. */
+function errorAt({ errors, marks }, [start, end]) {
+  const tests = [
+    ({ span }) => span[0] === start && span[1] === end,
+    (error) => error.marks.some((index) => marks[index].spans.some((span) => span[0] === start)),
+    ({ span }) => span[0] > start,
+  ];
+  return tests.map((test) => errors.findIndex(test)).find((index) => index >= 0) ?? -1;
 }
 
 function chip(verdict, text) {
@@ -100,7 +114,8 @@ function legend({ layer, counts, errors }) {
   );
 }
 
-function hint({ errors }) {
+function hint({ errors, failure }) {
+  if (failure) return h("span.problem.clipped", { role: "alert", title: failure }, failure);
   const text = errors.length
     ? `Press J to step through ${errors.length === 1 ? "the one error" : `the ${errors.length} errors`}.`
     : "No errors in this layer.";

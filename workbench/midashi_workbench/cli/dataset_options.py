@@ -12,6 +12,7 @@ from midashi.scoring.metrics import Average
 from midashi.structure import LAYERS, Layer
 from midashi_workbench.cli.options import choice, combined, workspace_option
 from midashi_workbench.store.datasets import SPLITS, Dataset
+from midashi_workbench.store.runs import SetName
 from midashi_workbench.store.workspace import Workspace
 
 
@@ -42,6 +43,11 @@ dataset_options = combined(
     workspace_option,
 )
 split_option = choice("--split", SPLITS, "Only the pages of this set. Default: both.")
+set_option = choice(
+    "--split",
+    get_args(SetName),
+    "The pages to use. Default: both, but closed if the split is locked.",
+)
 layers_option = click.option(
     "--layer",
     "layers",

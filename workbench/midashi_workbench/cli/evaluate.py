@@ -5,12 +5,13 @@ import click
 
 from midashi.batch import Workers
 from midashi.errors import MidashiError
+from midashi.reporting.table import Table
 from midashi.scoring.spans import Matching
 from midashi_workbench.cli.dataset_options import (
     average_option,
     dataset_options,
     matching_option,
-    split_option,
+    set_option,
 )
 from midashi_workbench.cli.options import (
     PATH,
@@ -30,15 +31,16 @@ from midashi_workbench.cli.output import (
 from midashi_workbench.cli.terminal import fail_on, name_problems, note, progress_bar
 from midashi_workbench.evaluation import Evaluation, Layout, result_tables
 from midashi_workbench.evaluation.answers import name_with_settings, split_settings
-from midashi_workbench.evaluation.notes import problems, why_empty
+from midashi_workbench.evaluation.errors import all_errors, errors_table
+from midashi_workbench.evaluation.floors import parse_floors, shortfalls
+from midashi_workbench.evaluation.notes import problems, stored_answers, why_empty
 from midashi_workbench.evaluation.running import score_dataset
-from midashi_workbench.evaluation.runs import log_use, parse_floors, record_run, shortfalls
-from midashi_workbench.store.datasets import Dataset, Split
-from midashi_workbench.store.runs import Grouping
+from midashi_workbench.evaluation.runs import record_run
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.open_set import FROM_COMMAND_LINE
+from midashi_workbench.store.runs import Grouping, SetName
 from midashi_workbench.store.systems import allow_system, find_system, system_names
 from midashi_workbench.store.workspace import Workspace
-
-COMMAND_LINE = "command line"
 
 layout_options = combined(
     "layout",
@@ -47,6 +49,7 @@ layout_options = combined(
     average_option,
     click.option("--statistics", is_flag=True, help="Add intervals and paired tests."),
     number("--seed", 0, "For the statistics.", most=2**32, default=0),
+    click.option("--summary", is_flag=True, help="Only the summary: main metrics and time a page."),
 )
 
 
@@ -57,32 +60,34 @@ layout_options = combined(
     "systems",
     multiple=True,
     metavar="NAME",
-    help="A system, FILE.py:FUNCTION, PREDICTIONS.jsonl or @person. Repeat it to compare; "
-    "the first is the baseline. Default: the built-in systems.",
+    help="A system, FILE.py:FUNCTION, PREDICTIONS.jsonl, a FOLDER of Markdown files or @person. "
+    "Repeat it to compare; the first is the baseline. Default: the built-in systems.",
 )
 @settings_option
-@split_option
+@set_option
 @matching_option
 @layout_options
 @output_options
 @click.option("--report", type=PATH, metavar="FILE.html", help="Also write tables and diffs.")
+@click.option("--errors", type=PATH, metavar="FILE.csv", help="Also write a row for each error.")
 @chart_option("a chart with intervals")
 @click.option(
     "--fail-under",
     multiple=True,
     metavar="[METRIC=]VALUE",
-    help="Exit with 1 if a system's figure, or else its F on any layer, is lower.",
+    help="Exit with 1 if a system's metric, or else its F on any layer, is lower.",
 )
 @workers_options
 def command(
     dataset: Dataset,
     systems: list[str],
     settings: dict[str, str],
-    split: Split | None,
+    split: SetName | None,
     matching: Matching,
     layout: Layout,
     output: Output,
     report: Path | None,
+    errors: Path | None,
     chart: Path | None,
     fail_under: list[str],
     workers: Workers,
@@ -90,9 +95,14 @@ def command(
     floors = parse_floors(fail_under)
     names = _system_names(dataset.workspace, systems, settings)
     with progress_bar("Scoring") as progress:
-        evaluation = score_dataset(dataset, names, split, matching, workers, progress)
-    failed = print_evaluation(evaluation, layout, output)
-    note(f"Recorded as run {record_run(evaluation, layout, COMMAND_LINE)}.")
+        evaluation = score_dataset(
+            dataset, names, split, matching, workers, progress, user=FROM_COMMAND_LINE
+        )
+    tables, failed = checked_tables(evaluation, layout)
+    output.write(tables)
+    note(f"Recorded as run {record_run(evaluation, layout, FROM_COMMAND_LINE.name, tables)}.")
+    if errors:
+        Output(path=errors, usual="csv").write([errors_table(evaluation, all_errors(evaluation))])
     if report:
         from midashi_workbench.evaluation.report import html_report
 
@@ -104,14 +114,13 @@ def command(
     fail_on(shortfalls(evaluation, floors, layout.average), failed=failed)
 
 
-def print_evaluation(evaluation: Evaluation, layout: Layout, output: Output) -> bool:
-    """Returns whether any page could not be scored."""
+def checked_tables(evaluation: Evaluation, layout: Layout) -> tuple[list[Table], bool]:
+    """Names the pages that could not be scored, and tells whether there are any."""
     failed = name_problems(problems(evaluation))
+    note(*stored_answers(evaluation))
     if not evaluation.layers:
         raise MidashiError(why_empty(evaluation))
-    log_use(evaluation, COMMAND_LINE)
-    output.write(result_tables(evaluation, layout))
-    return failed
+    return result_tables(evaluation, layout), failed
 
 
 def _system_names(workspace: Workspace, names: list[str], settings: dict[str, str]) -> list[str]:

@@ -21,11 +21,13 @@ if TYPE_CHECKING:
 class Output:
     table_format: str | None = None
     path: Path | None = None
+    usual: str = "table"
+    """The format where neither the option nor the file's name gives one."""
 
     @property
     def format(self) -> str:
         suffix = self.path.suffix[1:].lower() if self.path else ""
-        return self.table_format or (suffix if suffix in TABLE_FORMATS else "table")
+        return self.table_format or (suffix if suffix in TABLE_FORMATS else self.usual)
 
     @property
     def is_terminal(self) -> bool:

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -8,10 +9,11 @@ from midashi.scoring import METRICS
 from midashi.scoring.metrics import Average
 from midashi.scoring.spans import Matching
 from midashi_workbench.cli.dataset_options import average_option, dataset_options, matching_option
-from midashi_workbench.cli.options import number, pairs, settings_option, workers_options
+from midashi_workbench.cli.options import choice, number, pairs, settings_option, workers_options
 from midashi_workbench.cli.output import Output, chart_option, output_options, write_chart
 from midashi_workbench.cli.terminal import fail_on, note, progress_bar
 from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.open_set import FROM_COMMAND_LINE
 from midashi_workbench.store.systems import allow_system, base_name
 
 
@@ -25,7 +27,12 @@ from midashi_workbench.store.systems import allow_system, base_name
 @click.option("--objective", metavar="METRIC", help=f"What to maximise: {', '.join(METRICS)}.")
 @matching_option
 @average_option
-@number("--folds", 2, "Cross-validate by site over all pages.")
+@number("--folds", 2, "Cross-validate by site, instead of testing the winner on the open set.")
+@choice(
+    "--split",
+    ("closed", "both"),
+    "The pages to use. Default: both, but closed if the split is locked.",
+)
 @click.option("--save", metavar="NAME", help="Save the winner as a system.")
 @chart_option("the heat map or curve")
 @output_options
@@ -39,6 +46,7 @@ def command(
     matching: Matching,
     average: Average,
     folds: int | None,
+    split: Literal["closed", "both"] | None,
     save: str | None,
     chart: Path | None,
     output: Output,
@@ -51,7 +59,17 @@ def command(
     if both := grid.keys() & settings.keys():
         raise MidashiError(f"{min(both)} is given to both --grid and --set.")
     ranges = grid or PRESETS.get(base_name(dataset.workspace, system), {})
-    search = Search(dataset, system, ranges | settings, objective, matching, average, folds)
+    search = Search(
+        dataset,
+        system,
+        ranges | settings,
+        objective,
+        matching,
+        average,
+        folds,
+        split,
+        FROM_COMMAND_LINE,
+    )
     with progress_bar("Searching") as progress:
         tuning = tune(search, workers, progress)
 

@@ -1,15 +1,16 @@
 """Two answers on one page, as marks to paint and errors to step through."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from midashi.page import Page
-from midashi.scoring import Matching, Outcome, scorer
+from midashi.scoring import Matching, Outcome
+from midashi.scoring.outcomes import distinct_errors
 from midashi.structure import Heading, Layer, Span, Structure, heading_parents
 from midashi.wording import opening_of
+from midashi_workbench.evaluation.page_scores import locating_scorer, span_at_fault, unplaced_text
 
 QUOTED_CHARACTERS = 70
 
@@ -29,6 +30,10 @@ class DiffError(Struct):
     kind: str
     marks: list[int]
     """The mark at fault, then its partner on the other side, if it has one."""
+    span: Span
+    """Where it is: for a repeat, the first block that the other side lacks."""
+    fix_at: int
+    """Where to correct the reference, if that is what is wrong."""
     note: str = ""
 
 
@@ -40,40 +45,33 @@ class Diff(NamedTuple):
 
 
 def page_diff(
-    page: Page, answer: Structure, reference: Structure, layer: Layer, matching: Matching
+    page: Page, answer: Structure | None, reference: Structure, layer: Layer, matching: Matching
 ) -> Diff:
-    outcomes = scorer(page, reference, layer, matching).outcomes(answer)
-    parents = {"answer": _parents(answer), "reference": _parents(reference)}
+    """An answer of None is a system's failure, which misses all of the reference."""
+    judge = locating_scorer(page, reference, layer, matching)
+    outcomes = judge.missed() if answer is None else judge.outcomes(answer)
+    parents = {"answer": _parents(answer or Structure()), "reference": _parents(reference)}
 
     def parent_of(outcome: Outcome) -> str:
         parent = parents[outcome.side].get(outcome.mark.span)
         return f"under “{_quoted(page, parent.span)}”" if parent else "at the top"
 
     errors = []
-    for index, outcome in enumerate(outcomes):
-        partner = outcome.partner
-        if not outcome.error or _told_already(outcomes, index):
-            continue
-        error = DiffError(outcome.error, [index] if partner is None else [index, partner])
-        if outcome.error == "wrong parent":
-            left, right = sorted((outcomes[i] for i in error.marks), key=lambda one: one.side)
-            error.note = f"Left: {parent_of(left)}. Right: {parent_of(right)}."
+    for index, kind in distinct_errors(outcomes):
+        outcome, partner = outcomes[index], outcomes[index].partner
+        marks = [index] if partner is None else [index, partner]
+        in_gold = next((outcomes[n] for n in marks if outcomes[n].side == "reference"), outcome)
+        error = DiffError(kind, marks, span_at_fault(outcome), span_at_fault(in_gold)[0])
+        if kind == "wrong parent":
+            error.note = f"Left: {parent_of(outcome)}. Right: {parent_of(in_gold)}."
         errors.append(error)
     counted = (o.verdict for o in outcomes if o.side == "answer" or o.verdict == "Miss")
     return Diff([_mark(page, outcome) for outcome in outcomes], errors, dict(Counter(counted)))
 
 
-def _told_already(outcomes: Sequence[Outcome], index: int) -> bool:
-    """An Fa and a Miss that are each other's partner are one error."""
-    partner = outcomes[index].partner
-    if partner is None or partner > index:
-        return False
-    return outcomes[partner].partner == index and outcomes[partner].error is not None
-
-
 def _mark(page: Page, outcome: Outcome) -> DiffMark:
-    mark, spans = outcome.mark, outcome.spans
-    reason = outcome.reason
+    mark, unplaced = outcome.mark, unplaced_text(outcome)
+    spans, reason = () if unplaced else outcome.spans, outcome.reason
     if mark.confidence is not None and mark.confidence < 1:
         reason += f" (confidence {mark.confidence:.2f})"
     return DiffMark(
@@ -82,7 +80,7 @@ def _mark(page: Page, outcome: Outcome) -> DiffMark:
         spans=spans,
         wrong_blocks=outcome.wrong_blocks,
         scope=mark.scope if isinstance(mark, Heading) else None,
-        text=f"{len(spans)} × " * (len(spans) > 1) + _quoted(page, spans[0]),
+        text=unplaced or f"{len(spans)} × " * (len(spans) > 1) + _quoted(page, spans[0]),
         reason=reason.strip(),
     )
 

@@ -1,125 +1,81 @@
-"""From a count to the marks behind it."""
+"""An evaluation's errors one by one: those behind a count, or all of them as a table."""
 
-from collections import Counter
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from midashi.errors import MidashiError
-from midashi.page import Page
-from midashi.scoring import ERROR_KINDS, Outcome, scorer
-from midashi.scoring.outcomes import ErrorKind, Verdict
-from midashi.structure import Layer
+from midashi.reporting.table import Cell, Table
+from midashi.structure import Layer, Span
 from midashi.wording import opening_of
-from midashi_workbench.evaluation.layout import Layout
-from midashi_workbench.evaluation.results import Evaluation, ScoredPage
-from midashi_workbench.evaluation.tables import MEASURES, row_groups
-from midashi_workbench.store.gold import read_gold
+from midashi_workbench.evaluation.layout import Layout, table_rows
+from midashi_workbench.evaluation.notes import scoring_rule
+from midashi_workbench.evaluation.results import Evaluation, MarkError
+from midashi_workbench.store.datasets import PageEntry
 
 QUOTE_LENGTH = 120
-ErrorColumn = Literal["Fa", "Miss"]
-ERROR_COLUMNS: tuple[ErrorColumn, ...] = ("Fa", "Miss")
+COLUMNS = (
+    *("System", "Page", "Set", "Layer", "Mark", "Kind", "Counts as", "Text", "Other side"),
+    *("Start", "End", "Confidence", "Reason"),
+)
 
 
-class Count(NamedTuple):
-    """A Fa or Miss cell of a table."""
-
-    measure: str
-    group: str
+class ListedError(NamedTuple):
     system: str
-    column: ErrorColumn
+    entry: PageEntry
+    error: MarkError
 
 
-class Error(NamedTuple):
-    page_id: str
-    start: int
-    text: str
-    counterpart: str
-    """The text of the other side's nearest mark."""
-    reason: str
-    """The system's, for its own mark or its nearest one."""
+def all_errors(evaluation: Evaluation) -> list[ListedError]:
+    """Page by page, so that each page is opened once to quote them."""
+    judged = {layer: evaluation.systems_on(layer) for layer in evaluation.layers}
+    return [
+        ListedError(system, page.entry, error)
+        for page in evaluation.pages
+        for system in evaluation.systems
+        if system in page.by_system
+        for error in page.by_system[system].errors
+        if system in judged.get(error.layer, ())
+    ]
 
 
-class ErrorList:
-    """The errors behind a count. Only the pages of those asked for are opened."""
-
-    def __init__(self, evaluation: Evaluation, layout: Layout, count: Count) -> None:
-        self.evaluation, self.count = evaluation, count
-        self.measure = MEASURES[count.measure]
-        self.layer = self.measure.metric.layer
-        self._pages = [
-            page
-            for group, system, pages in row_groups(evaluation, self.layer, layout)
-            if (group, system) == (count.group, count.system)
-            for page in pages
-            if self._counted_on(page)
-        ]
-
-    @property
-    def total(self) -> int:
-        """The number in the table. For pairs and records it is not that of the marks."""
-        return sum(map(self._counted_on, self._pages))
-
-    def kinds(self) -> dict[ErrorKind, int]:
-        """How many marks have each kind of error."""
-        found: Counter[ErrorKind] = sum(map(self._kinds_on, self._pages), Counter())
-        return {kind: found[kind] for kind in ERROR_KINDS if found[kind]}
-
-    def of_kind(self, kind: ErrorKind, skip: int = 0) -> Iterator[Error]:
-        side = "answer" if self.count.column == "Fa" else "reference"
-        for scored in self._pages:
-            if skip >= (here := self._kinds_on(scored)[kind]):
-                skip -= here
-                continue
-            page, outcomes = page_outcomes(self.evaluation, scored, self.count.system, self.layer)
-            wrong = [o for o in outcomes if o.error == kind and o.side == side]
-            for outcome in wrong[skip:]:
-                partner = None if outcome.partner is None else outcomes[outcome.partner]
-                ours = outcome if side == "answer" else partner
-                yield Error(
-                    scored.entry.id,
-                    outcome.start,
-                    quoted(page, outcome),
-                    quoted(page, partner) if partner and outcome.verdict != "Hit" else "",
-                    ours.reason if ours else "",
-                )
-            skip = 0
-
-    def _counted_on(self, page: ScoredPage) -> int:
-        counts = self.measure.counts(page.by_system[self.count.system].scores)
-        return counts.fa if self.count.column == "Fa" else counts.miss
-
-    def _kinds_on(self, page: ScoredPage) -> Counter[ErrorKind]:
-        # A Hit with an error is a heading under the wrong parent, once on each side.
-        by_measure: dict[str, set[Verdict]] = {
-            "pairs": {self.count.column, "Hit"},
-            "scopes": {"Hit"},
-        }
-        verdicts = by_measure.get(self.count.measure, {self.count.column})
-        return Counter(
-            {
-                kind: marks // 2 if verdict == "Hit" else marks
-                for verdict, kind, marks in page.by_system[self.count.system].errors[self.layer]
-                if verdict in verdicts
-            }
-        )
+def errors_of_row(
+    evaluation: Evaluation, layout: Layout, layer: Layer, group: str, system: str
+) -> list[ListedError]:
+    """The system's most confident first: if any of them is the gold's fault, these are."""
+    errors = [
+        ListedError(system, page.entry, error)
+        for row in table_rows(evaluation, layer, layout)
+        if (row.group, row.system) == (group, system)
+        for page in row.pages
+        for error in page.by_system[system].errors
+        if error.layer == layer
+    ]
+    return sorted(errors, key=lambda e: (e.error.confidence is None, -(e.error.confidence or 0)))
 
 
-def page_outcomes(
-    evaluation: Evaluation, scored: ScoredPage, system: str, layer: Layer
-) -> tuple[Page, list[Outcome]]:
-    dataset, entry = evaluation.dataset, scored.entry
-    gold = read_gold(dataset, entry.id).by_layer
-    if layer not in gold:
-        raise MidashiError(f"The gold of {entry.id} has just changed. Evaluate again.")
-    page = dataset.page(entry.id)
-    judge = scorer(page, gold[layer], layer, evaluation.matching)
-    if scored.by_system[system].failure:
-        return page, judge.missed()
-    contender = evaluation.contenders[evaluation.systems.index(system)]
-    return page, judge.outcomes(contender.question(entry).ask(page))
+def is_behind(error: MarkError, measure: str, verdict: str) -> bool:
+    """Whether it adds to the Fa or the Miss in a table of its layer."""
+    if error.kind == "wrong parent":
+        return measure in ("pairs", "scopes")
+    return measure != "scopes" and verdict in error.verdicts
 
 
-def quoted(page: Page, outcome: Outcome) -> str:
-    """The start of a mark's text; of a repeat, its size and first block."""
-    text = opening_of(page, outcome.spans[0], QUOTE_LENGTH) or "(no text)"
-    return f"{len(outcome.spans)} blocks: {text}" if len(outcome.spans) > 1 else text
+def errors_table(evaluation: Evaluation, errors: Iterable[ListedError]) -> Table:
+    title = f"Errors {scoring_rule(evaluation.matching, 'micro')}"
+    return Table(title, COLUMNS, [_row(evaluation, *error) for error in errors])
+
+
+def _row(evaluation: Evaluation, system: str, entry: PageEntry, error: MarkError) -> list[Cell]:
+    page = evaluation.dataset.page(entry.id)
+
+    def quoted(span: Span | None) -> str:
+        return (opening_of(page, span, QUOTE_LENGTH) or "(no text)") if span else ""
+
+    other = error.answer if error.verdicts == ("Miss",) else error.gold
+    start, end = (None, None) if error.unplaced_text else error.span
+    return [
+        *(evaluation.labels[system], entry.id, entry.split, error.layer, error.mark, error.kind),
+        " and ".join(error.verdicts) or "Hit",
+        error.unplaced_text or quoted(error.span),
+        quoted(other if error.verdicts else None),
+        *(start, end, error.confidence, error.reason),
+    ]

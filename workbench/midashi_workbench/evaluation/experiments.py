@@ -11,64 +11,72 @@ from midashi.page import Page
 from midashi.progress import Progress, unwatched
 from midashi.reporting.table import Table
 from midashi.systems.distance.trials import Trial, try_grid
-from midashi_workbench.store.datasets import Dataset, PageEntry
-from midashi_workbench.store.gold import read_gold
-from midashi_workbench.store.runs import log_open_use
+from midashi_workbench.evaluation.digests import digest
+from midashi_workbench.store.datasets import PageEntry
+from midashi_workbench.store.gold import pages_with_gold, read_gold
+from midashi_workbench.store.open_set import PageSelection
 
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Results(Generic[Result]):
+class PageResults(Generic[Result]):
+    selection: PageSelection
     pages: list[tuple[PageEntry, Result]]
     failures: list[str]
 
     @property
     def notes(self) -> list[str]:
-        return [f"Left out: {failure}" for failure in self.failures]
+        return self.selection.notes + [f"Left out: {failure}" for failure in self.failures]
 
 
 def run_census(
-    dataset: Dataset,
-    entries: Sequence[PageEntry],
+    selection: PageSelection,
     workers: Workers = ALL_CORES,
     progress: Progress = unwatched,
 ) -> tuple[Table, list[str]]:
     """The table, and the pages that could not be read. A snapshot keeps its source's tags."""
+    dataset, entries = selection.dataset, selection.entries
     if not entries:
         raise MidashiError(f"There are no such pages in {dataset.name}.")
-    found = _run(irregularities, dataset, [(entry, None) for entry in entries], workers, progress)
+    found = _run(irregularities, selection, [(entry, None) for entry in entries], workers, progress)
     pages = [(entry.category, counts) for entry, counts in found.pages]
     return census_table(pages, found.notes), found.failures
 
 
 def run_grid(
-    dataset: Dataset,
-    entries: Sequence[PageEntry],
+    selection: PageSelection,
     workers: Workers = ALL_CORES,
     progress: Progress = unwatched,
-    who: str = "me",
-) -> Results[Trial]:
+) -> PageResults[Trial]:
     """Those of the pages that have finished segments, each against the whole grid."""
+    dataset, entries = selection.dataset, selection.entries
     golds = ((entry, read_gold(dataset, entry.id).by_layer.get("segments")) for entry in entries)
     tasks = [(entry, gold) for entry, gold in golds if gold and gold.segments]
     if not tasks:
         raise MidashiError(
             f"None of these pages of {dataset.name} has finished segments to judge the grid by."
         )
-    if any(entry.split == "open" for entry, _ in tasks):
-        log_open_use(dataset, who, "experiment grid")
-    return _run(try_grid, dataset, tasks, workers, progress)
+    selection.log_use("experiment grid", [entry for entry, _ in tasks])
+    return _run(try_grid, selection, tasks, workers, progress)
+
+
+def pages_version(selection: PageSelection) -> str:
+    """Changes when anything does that an experiment on these pages depends on."""
+    with_gold = pages_with_gold(selection.dataset, selection.entries, "segments")
+    golds = [read_gold(selection.dataset, entry.id).by_layer["segments"] for entry in with_gold]
+    return digest(selection.entries, golds)
 
 
 def _run(
     work: Callable[[Page, Any], Result | None],
-    dataset: Dataset,
+    selection: PageSelection,
     tasks: Sequence[tuple[PageEntry, object]],
     workers: Workers,
     progress: Progress,
-) -> Results[Result]:
-    results: Results[Result] = Results([], [])
+) -> PageResults[Result]:
+    dataset = selection.dataset
+    results: PageResults[Result] = PageResults(selection, [], [])
     paths = [(dataset.snapshot_path(entry.id), argument) for entry, argument in tasks]
     for done, result in enumerate(map_pages(work, paths, workers)):
         entry = tasks[done][0]

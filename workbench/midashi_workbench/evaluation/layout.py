@@ -1,18 +1,21 @@
-"""The choices that shape tables from an evaluation without changing what was scored."""
+"""How an evaluation's pages become the rows of tables, without changing what was scored."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from midashi.reporting.table import Cell, Column, Table
+from midashi.scoring import Metric, Scores
 from midashi.scoring.metrics import Average
-from midashi_workbench.evaluation.results import ScoredPage
-from midashi_workbench.store.datasets import PageEntry
+from midashi.structure import Layer
+from midashi_workbench.evaluation.results import Evaluation, ScoredPage
 from midashi_workbench.store.runs import Grouping
 
 GROUP_COLUMNS: dict[Grouping, str] = {
     "split": "Set",
     "category": "Category",
     "site": "Site",
+    "page": "Page",
     "all": "Set",
 }
 
@@ -22,17 +25,71 @@ class Layout(NamedTuple):
     average: Average = "micro"
     statistics: bool = False
     seed: int = 0
+    summary: bool = False
+    """The summary alone."""
 
 
 PAPER = Layout()
 
 
-def group_of(entry: PageEntry, by: Grouping) -> str:
-    return "all" if by == "all" else getattr(entry, by) or "(none)"
+class Row(NamedTuple):
+    """One system on one group of pages."""
+
+    group: str
+    system: str
+    pages: list[ScoredPage]
+
+    @property
+    def scores(self) -> list[Scores]:
+        return [page.by_system[self.system].scores for page in self.pages]
+
+    def value(self, metric: Metric, average: Average) -> float | None:
+        return metric.over(self.scores, average)
+
+    def labels(self, evaluation: Evaluation, layout: Layout) -> dict[Column | str, Cell]:
+        return {GROUP_COLUMNS[layout.by]: self.group, "System": evaluation.labels[self.system]}
 
 
-def grouped(pages: Iterable[ScoredPage], by: Grouping) -> dict[str, list[ScoredPage]]:
-    groups = defaultdict(list)
-    for page in pages:
-        groups[group_of(page.entry, by)].append(page)
-    return dict(sorted(groups.items()))
+def table_rows(evaluation: Evaluation, layer: Layer | None, layout: Layout) -> Iterator[Row]:
+    """Those of a layer's tables or, for None, of the summary."""
+    layers = [layer] if layer else evaluation.layers
+    judged = {system for one in layers for system in evaluation.systems_on(one)}
+    groups: dict[str, list[ScoredPage]] = defaultdict(list)
+    for page in evaluation.pages:
+        groups[_group_of(page, evaluation, layout.by)].append(page)
+    for group, pages in sorted(groups.items()):
+        for system in filter(judged.__contains__, evaluation.systems):
+            if scored := [page for page in pages if any(page.has(system, one) for one in layers)]:
+                yield Row(group, system, scored)
+
+
+def compared_table(
+    title: str,
+    rows: Sequence[Mapping[Column | str, Cell]],
+    notes: Sequence[str],
+    signature: str,
+    *,
+    optional: Collection[str] = (),
+    bold: Collection[str] = (),
+) -> Table:
+    """`optional` columns are left out if they are empty. `bold` ones mark each group's best."""
+    columns = [
+        column
+        for column in rows[0]
+        if (column if isinstance(column, str) else column.name) not in optional
+        or any(row[column] is not None for row in rows)
+    ]
+    cells = [[row[column] for column in columns] for row in rows]
+    table = Table(title, columns, cells, notes, signature)
+    values = table.frame.filter(list(bold)).round(3)
+    by_group = values.groupby(table.frame.iloc[:, 0])
+    # There is no best of one, nor of several that are all alike.
+    is_best = values.eq(by_group.transform("max")) & values.gt(by_group.transform("min"))
+    table.best = [(row, str(name)) for name in is_best for row in is_best.index[is_best[name]]]
+    return table
+
+
+def _group_of(page: ScoredPage, evaluation: Evaluation, by: Grouping) -> str:
+    if by == "all":
+        return evaluation.split or "all"
+    return getattr(page.entry, "id" if by == "page" else by) or "(none)"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from shlex import quote
 
 from midashi.scoring import Matching
 from midashi.scoring.metrics import Average
@@ -11,6 +12,7 @@ from midashi_workbench.evaluation.layout import Layout
 from midashi_workbench.evaluation.results import Evaluation
 from midashi_workbench.store.datasets import Dataset, Split
 from midashi_workbench.store.gold import pages_with_gold
+from midashi_workbench.store.gold_status import GoldStatus
 
 NAMES_SHOWN = 8
 
@@ -23,11 +25,26 @@ def layer_notes(evaluation: Evaluation, layer: Layer) -> list[str]:
     ]
 
 
+def all_notes(evaluation: Evaluation) -> list[str]:
+    layers = evaluation.layers
+    return list(dict.fromkeys(note for layer in layers for note in layer_notes(evaluation, layer)))
+
+
 def problems(evaluation: Evaluation) -> list[str]:
     """Each page that failed or is damaged, with the cause."""
     return [
         *(f"{system} failed on {page}: {cause}" for system, page, cause in evaluation.failures),
         *(f"{page} is damaged: {cause}" for page, cause in evaluation.damaged.items()),
+    ]
+
+
+def stored_answers(evaluation: Evaluation) -> list[str]:
+    """No part of the tables, which are the same whenever the answers were made."""
+    return [
+        f"{counted(count, 'answer')} of {system} came from the store. "
+        f"To ask again: midashi systems forget {quote(system)}"
+        for system, count in evaluation.stored.items()
+        if count
     ]
 
 
@@ -41,10 +58,10 @@ def why_empty(evaluation: Evaluation) -> str:
             f"The gold of {name} has {', '.join(layers)}. "
             f"On those pages, {' or '.join(evaluation.systems)} gives no answer for any of it."
         )
-    if evaluation.withheld:
+    if evaluation.selection.blind:
         return f"The pages of {name} are not scored for you while you are to mark them blind."
-    if evaluation.unmerged:
-        return f"No {pages} of {name} has gold yet: merge or adjudicate its annotators' marks."
+    if evaluation.without_gold:
+        return f"No {pages} of {name} has current gold: merge or adjudicate its annotators' marks."
     if evaluation.damaged:
         return f"No {pages} of {name} that has gold can be read."
     return why_no_gold(evaluation.dataset, evaluation.split)
@@ -69,8 +86,8 @@ def scoring_rule(matching: Matching, average: Average) -> str:
     return f"({matching} matching{', macro average' * (average == 'macro')})"
 
 
-def signature_text(evaluation: Evaluation, layout: Layout) -> str:
-    parts = {**evaluation.signature, "average": layout.average}
+def signature_text(signature: Mapping[str, str], layout: Layout) -> str:
+    parts = {**signature, "average": layout.average}
     if layout.statistics:
         parts["seed"] = str(layout.seed)
     parts["systems"] = parts.pop("systems")
@@ -82,20 +99,22 @@ def signature_line(parts: Mapping[str, str]) -> str:
 
 
 def _on_systems(evaluation: Evaluation, layer: Layer) -> Iterator[str]:
-    for contender in evaluation.contenders:
-        name = contender.name
-        if name not in evaluation.systems_on(layer):
-            continue
-        pages = evaluation.pages_of(name, layer)
-        if seen := sum(contender.has_seen(page.entry.text_sha256) for page in pages):
+    for system in evaluation.systems_on(layer):
+        name, pages = evaluation.labels[system], evaluation.pages_of(system, layer)
+        if seen := sum(
+            evaluation.source(system).has_seen(page.entry.text_sha256) for page in pages
+        ):
             yield (
                 f"{name} was trained or tuned on {seen} of the {counted(len(pages), 'page')} "
                 "(Seen), which is no test of it."
             )
-        if failed := [page.entry.id for page in pages if page.by_system[name].failure]:
+        if failed := [page.entry.id for page in pages if page.by_system[system].failure]:
             yield f"{name} failed on {_named(failed)}, counted as all Miss."
-        if name.startswith("@"):
-            own = sum(f"@{page.gold_authors[layer]}" == name for page in pages)
+        kinds = (page.by_system[system].error_counts[layer] for page in pages)
+        if unplaced := sum(counts.get("not on the page", 0) for counts in kinds):
+            yield f"{name} gave {counted(unplaced, 'heading')} not on the page, counted as Fa."
+        if system.startswith("@"):
+            own = sum(f"@{page.gold_authors[layer]}" == system for page in pages)
             yield f"{name} is scored on the pages they finished. " + (
                 f"On {counted(own, 'page')}, their own marks are the gold."
                 if own
@@ -112,8 +131,6 @@ def _on_gold(evaluation: Evaluation, layer: Layer) -> Iterator[str]:
         yield f"The gold holds {counted(marks, 'mark')} suggested by {system}, which flatters it."
     if proposed:
         yield f"The gold holds {counted(proposed, 'mark')} proposed from annotators' own marks."
-    if outdated := [page.entry.id for page in evaluation.pages if layer in page.outdated]:
-        yield f"Not scored, as the merged gold is out of date: {_named(outdated)}."
 
 
 def _on_what_is_left_out(evaluation: Evaluation, layer: Layer) -> Iterator[str]:
@@ -124,10 +141,11 @@ def _on_what_is_left_out(evaluation: Evaluation, layer: Layer) -> Iterator[str]:
     if unscored:
         marks = counted(unscored, "gold mark")
         yield f"Not scored: {marks} with no visible text, or beyond the limits of partial gold."
-    if unmerged := evaluation.unmerged.get(layer):
+    if unmerged := evaluation.without_gold.get((layer, GoldStatus.TO_MERGE)):
         yield f"Not scored, as several people's marks are unmerged: {_named(unmerged)}."
-    if evaluation.withheld:
-        yield f"Not scored: {counted(evaluation.withheld, 'page')} that you are to mark blind."
+    if outdated := evaluation.without_gold.get((layer, GoldStatus.OUT_OF_DATE)):
+        yield f"Not scored, as the merged gold is out of date: {_named(outdated)}."
+    yield from evaluation.selection.notes
     if evaluation.damaged:
         yield f"Not scored, as a file is damaged: {_named(list(evaluation.damaged))}."
 

@@ -1,19 +1,46 @@
 """What an evaluation found, page by page."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
-from msgspec import Struct, field
+import msgspec
+from msgspec import Struct
 
 from midashi import __version__
-from midashi.scoring import Matching, Scores
-from midashi.scoring.outcomes import ErrorKind, Verdict
-from midashi.structure import LAYERS, Layer
-from midashi_workbench.evaluation.answers import Contender
+from midashi.scoring import Matching, Metric, Scores
+from midashi.scoring.outcomes import ErrorKind
+from midashi.structure import LAYERS, Layer, Span
+from midashi_workbench.evaluation.answers import AnswerSource
 from midashi_workbench.evaluation.digests import code_digest, digest
 from midashi_workbench.store.datasets import Dataset, PageEntry, Split
+from midashi_workbench.store.gold_status import GoldStatus
+from midashi_workbench.store.open_set import PageSelection
 
-ErrorCount = tuple[Verdict, ErrorKind, int]
+ErrorVerdict = Literal["Fa", "Miss"]
+
+
+class MarkError(Struct, frozen=True, array_like=True, gc=False):
+    """One error of a system on a page. A repeat's spans are those of its first wrong block."""
+
+    layer: Layer
+    kind: ErrorKind
+    verdicts: tuple[ErrorVerdict, ...]
+    """What it counts as: a wrong boundary is both, and a wrong parent neither."""
+    mark: str
+    """Such as "title" or "repeat of 3 blocks"."""
+    answer: Span | None
+    gold: Span | None
+    confidence: float | None
+    reason: str
+    unplaced_text: str = ""
+
+    @property
+    def span(self) -> Span:
+        """That of the mark at fault."""
+        gold_first = self.gold if self.verdicts == ("Miss",) else None
+        return gold_first or self.answer or (0, 0)
 
 
 class PageScore(Struct, frozen=True, gc=False):
@@ -22,13 +49,19 @@ class PageScore(Struct, frozen=True, gc=False):
     scores: Scores
     layers: tuple[Layer, ...]
     """Those that were scored."""
-    answered: tuple[Layer, ...] = ()
+    answered: tuple[Layer, ...]
     """Those that the answer has; the others were scored as empty."""
-    errors: dict[Layer, list[ErrorCount]] = field(default_factory=dict)
-    unscored: dict[Layer, int] = field(default_factory=dict)
+    error_counts: dict[Layer, dict[ErrorKind, int]]
+    packed_errors: bytes
+    """They are many and seldom asked for."""
+    unscored: dict[Layer, int]
     """Gold marks that could not be compared."""
-    failure: str = ""
+    failure: str
     """Why there is no answer. All the gold is then Miss."""
+
+    @property
+    def errors(self) -> list[MarkError]:
+        return msgspec.msgpack.decode(self.packed_errors, type=list[MarkError])
 
 
 class ScoredPage(Struct, gc=False):
@@ -37,9 +70,7 @@ class ScoredPage(Struct, gc=False):
     gold_authors: dict[Layer, str]
     assisted: dict[Layer, dict[str, int]]
     """How many gold marks each system suggested; under "", how many were proposed."""
-    outdated: list[Layer]
-    """Those whose gold was merged from marks that have changed since."""
-    by_system: dict[str, PageScore] = field(default_factory=dict)
+    by_system: dict[str, PageScore] = msgspec.field(default_factory=dict)
 
     def has(self, system: str, layer: Layer) -> bool:
         return system in self.by_system and layer in self.by_system[system].layers
@@ -47,21 +78,44 @@ class ScoredPage(Struct, gc=False):
 
 @dataclass(frozen=True)
 class Evaluation:
-    dataset: Dataset
-    split: Split | None
+    selection: PageSelection
     matching: Matching
-    contenders: list[Contender]
-    pages: list[ScoredPage]
-    """Those with a finished layer."""
-    unmerged: dict[Layer, list[str]]
-    damaged: dict[str, str]
+    sources: list[AnswerSource]
+    pages: list[ScoredPage] = field(default_factory=list)
+    """Those with gold."""
+    without_gold: dict[tuple[Layer, GoldStatus], list[str]] = field(default_factory=dict)
+    """The pages that people have finished, by the layer that has no gold even so, and why."""
+    damaged: dict[str, str] = field(default_factory=dict)
     """The cause, for each page whose snapshot or marks cannot be read."""
-    withheld: int = 0
-    """Pages left out because the viewer is still to mark them blind."""
+    seconds: dict[tuple[str, str], float] = field(default_factory=dict)
+    """How long each answer took, by system and page, where that is known."""
+    stored: Counter[str] = field(default_factory=Counter)
+    """By system, how many of its answers were not made now, but stored earlier."""
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.selection.dataset
+
+    @property
+    def split(self) -> Split | None:
+        return self.selection.split
 
     @property
     def systems(self) -> list[str]:
-        return [contender.name for contender in self.contenders]
+        return [source.name for source in self.sources]
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """What tables call each system. A display name that two have would tell neither."""
+        uses = Counter(source.label for source in self.sources)
+        return {s.name: s.label if uses[s.label] == 1 else s.name for s in self.sources}
+
+    def source(self, system: str) -> AnswerSource:
+        return self.sources[self.systems.index(system)]
+
+    @property
+    def contenders(self) -> list[AnswerSource]:
+        return self.sources
 
     @property
     def layers(self) -> list[Layer]:
@@ -75,6 +129,14 @@ class Evaluation:
             if any(page.has(system, layer) for page in self.pages)
             and (layer in self._answered[system] or not self._answered[system])
         ]
+
+    def defines(self, metric: Metric) -> bool:
+        """Whether any system has a value for it."""
+        return any(
+            metric.value(scores) is not None
+            for system in self.systems_on(metric.layer)
+            for scores in self.scores(system, metric.layer)
+        )
 
     def pages_of(self, system: str, layer: Layer) -> list[ScoredPage]:
         return [page for page in self.pages if page.has(system, layer)]
@@ -105,7 +167,7 @@ class Evaluation:
             "split": digest(
                 [(p.entry.id, p.entry.site, p.entry.split, p.entry.category) for p in pages]
             )[:8],
-            "systems": " ".join(contender.signature for contender in self.contenders),
+            "systems": " ".join(source.signature for source in self.sources),
         }
 
     @cached_property

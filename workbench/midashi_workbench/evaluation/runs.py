@@ -1,8 +1,7 @@
-"""Record an evaluation, repeat it later, and hold it to a floor."""
+"""Record an evaluation with its tables, show them again, and tell what a repeat changes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from math import isclose
-from unicodedata import normalize
+from typing import NamedTuple
 
 from msgspec.structs import astuple, replace
 
@@ -10,17 +9,20 @@ from midashi.batch import ALL_CORES, Workers
 from midashi.errors import MidashiError
 from midashi.progress import Progress, unwatched
 from midashi.reporting.table import Cell, Table, shown
-from midashi.scoring import METRICS, Metric, Scores, find_metric, total
-from midashi.scoring.metrics import Average
+from midashi.scoring import METRICS, Scores, total
 from midashi_workbench.evaluation.digests import digest
-from midashi_workbench.evaluation.layout import Layout
-from midashi_workbench.evaluation.notes import layer_notes, signature_line
+from midashi_workbench.evaluation.layout import GROUP_COLUMNS, Layout
+from midashi_workbench.evaluation.notes import scoring_rule, signature_line, signature_text
 from midashi_workbench.evaluation.results import Evaluation
 from midashi_workbench.evaluation.running import score_dataset
-from midashi_workbench.evaluation.tables import measures_of
+from midashi_workbench.evaluation.tables import TIME_COLUMN, result_tables
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.runs import RunRecord, log_open_use, now, open_uses, save_run
+from midashi_workbench.store.open_set import FROM_PYTHON, User, default_set, open_uses
+from midashi_workbench.store.runs import RunRecord, SetName, StoredTable, now, save_run
 from midashi_workbench.store.workspace import Workspace
+
+DIGITS = 9
+"""Sums of floats differ beyond these with the order of their terms."""
 
 _CHANGES = {
     "midashi": "Midashi's version",
@@ -32,34 +34,41 @@ _CHANGES = {
 }
 
 
-def record_run(evaluation: Evaluation, layout: Layout, who: str) -> str:
+class Repetition(NamedTuple):
+    is_same: bool
+    message: str
+    changes: Table
+
+
+def record_run(
+    evaluation: Evaluation, layout: Layout, who: str, tables: Sequence[Table] = ()
+) -> str:
     """Store the run and return its id, which is the same for the same request and result."""
-    run = RunRecord(
-        time="",
-        who="",
-        dataset=evaluation.dataset.name,
-        systems=tuple(evaluation.systems),
-        split=evaluation.split,
-        matching=evaluation.matching,
-        signature=evaluation.signature,
-        totals=_totals(evaluation),
-        layers={layer: evaluation.systems_on(layer) for layer in evaluation.layers},
-        notes=tuple(
-            dict.fromkeys(
-                note for layer in evaluation.layers for note in layer_notes(evaluation, layer)
-            )
-        ),
-        **layout._asdict(),
+    run = _run_of(evaluation, layout)
+    tallies = [astuple(tally) for scores in run.totals.values() for tally in astuple(scores)]
+    counts = [round(float(count), DIGITS) for tally in tallies for count in tally]
+    run_id = digest(run.systems, run.split, run.signature, layout, counts)[:8]
+    stored = tuple(
+        StoredTable(table.title, table.columns, table.rows, tuple(table.notes), tuple(table.best))
+        for table in tables or result_tables(evaluation, layout)
     )
-    run_id = digest(run)[:8]
-    save_run(evaluation.dataset.workspace, run_id, replace(run, time=now(), who=who))
+    save_run(evaluation.dataset.workspace, run_id, replace(run, time=now(), who=who, tables=stored))
     return run_id
 
 
-def log_use(evaluation: Evaluation, who: str) -> None:
-    """Log the evaluation if it scored any page of the open set."""
-    if any(page.entry.split == "open" and page.by_system for page in evaluation.pages):
-        log_open_use(evaluation.dataset, who, f"evaluate {', '.join(evaluation.systems)}")
+def layout_of(run: RunRecord) -> Layout:
+    return Layout(run.by, run.average, run.statistics, run.seed, run.summary)
+
+
+def recorded_tables(run: RunRecord) -> list[Table]:
+    signature = signature_text(run.signature, layout_of(run))
+    tables = [Table(t.title, t.columns, t.rows, t.notes, signature, t.best) for t in run.tables]
+    return tables or [_totals_table(run, run.totals)]
+
+
+def is_locked_out(run: RunRecord, dataset: Dataset) -> bool:
+    """Whether it took in an open set unasked, which has since been locked."""
+    return run.split is None and default_set(dataset) != "both"
 
 
 def repeat_run(
@@ -67,30 +76,43 @@ def repeat_run(
     run: RunRecord,
     workers: Workers = ALL_CORES,
     progress: Progress = unwatched,
+    user: User = FROM_PYTHON,
+    split: SetName | None = None,
 ) -> Evaluation:
-    """Score it afresh, without the cache."""
+    """Score it afresh, without the cache, on its own set or on `split`."""
     dataset = Dataset(workspace, run.dataset)
+    if not split and is_locked_out(run, dataset):
+        raise MidashiError(
+            f"This run scored the open set of {dataset.name}, which is locked. "
+            "To score it again, add --split both."
+        )
     return score_dataset(
-        dataset, run.systems, run.split, run.matching, workers, progress, use_cache=False
+        *(dataset, run.systems, split or run.split, run.matching, workers, progress),
+        user=user,
+        use_cache=False,
     )
 
 
-def layout_of(run: RunRecord) -> Layout:
-    return Layout(run.by, run.average, run.statistics, run.seed)
-
-
-def verdict_on(run: RunRecord, evaluation: Evaluation) -> tuple[bool, str]:
-    """Whether the repeat has the figures on record, and a sentence on what changed since."""
-    totals = _totals(evaluation)
-    differing = [name for name in run.systems if not _equal(run.totals[name], totals[name])]
+def verdict_on(run: RunRecord, evaluation: Evaluation, tables: Sequence[Table] = ()) -> Repetition:
+    """How a repeat, whose tables may be given, differs from the record."""
+    if not run.tables:
+        tables = [_totals_table(run, _totals(evaluation))]
+    before = _cells(recorded_tables(run))
+    after = _cells(tables or result_tables(evaluation, layout_of(run)))
+    rows = [
+        [*place, *(cells[place].text if place in cells else "" for cells in (before, after))]
+        for place in before | after
+        if before.get(place) != after.get(place)
+    ]
     changed = [
         label for key, label in _CHANGES.items() if run.signature[key] != evaluation.signature[key]
     ]
-    since = f" Changed since {run.time}: {', '.join(changed)}." if changed else ""
-    if differing:
-        return False, f"The figures of {', '.join(differing)} differ from those on record.{since}"
-    same_split = run.signature["split"] == evaluation.signature["split"]
-    return same_split, f"The {'figures' if same_split else 'totals'} are those on record.{since}"
+    message = (
+        "The figures differ from those on record." if rows else "The figures are those on record."
+    )
+    message += f" Changed since {run.time}: {', '.join(changed)}." * bool(changed)
+    changes = Table("What changed", ["Table", "Row", "Column", "On record", "Now"], rows)
+    return Repetition(not rows, message, changes)
 
 
 def runs_table(runs: Mapping[str, RunRecord]) -> Table:
@@ -102,24 +124,17 @@ def runs_table(runs: Mapping[str, RunRecord]) -> Table:
             run.dataset,
             run.split or "both",
             run.matching,
+            run.average,
+            GROUP_COLUMNS[run.by].lower() if run.by != "all" else "nothing",
             ", ".join(run.systems),
         ]
         for run_id, run in runs.items()
     ]
-    return Table("Runs", ["Run", "Time", "By", "Dataset", "Set", "Matching", "Systems"], rows)
-
-
-def recorded_table(run_id: str, run: RunRecord) -> Table:
-    rows: list[list[Cell]] = []
-    for metric in METRICS.values():
-        judged = run.layers.get(metric.layer, [])
-        values = [
-            metric.value(run.totals[name]) if name in judged else None for name in run.systems
-        ]
-        if any(value is not None for value in values):
-            rows.append([metric.label, *values])
-    title = f"Run {run_id}: figures on record, over all its pages"
-    return Table(title, ["Figure", *run.systems], rows, run.notes, signature_line(run.signature))
+    return Table(
+        "Runs",
+        ["Run", "Time", "By", "Dataset", "Set", "Matching", "Average", "Rows by", "Systems"],
+        rows,
+    )
 
 
 def open_set_table(dataset: Dataset) -> Table:
@@ -132,38 +147,19 @@ def open_set_table(dataset: Dataset) -> Table:
     )
 
 
-def parse_floors(floors: Sequence[str]) -> list[tuple[Metric | None, float]]:
-    """Each is `METRIC=VALUE`, or a value alone for the F of every layer."""
-    parsed = []
-    for floor in floors:
-        name, _, text = normalize("NFKC", floor).rpartition("=")
-        try:
-            value = float(text)
-        except ValueError:
-            value = -1
-        if not 0 <= value <= 1:
-            raise MidashiError(f"A floor is from 0 to 1, such as 0.8 or headings=0.8, not {floor}.")
-        parsed.append((find_metric(name) if name else None, value))
-    return parsed
-
-
-def shortfalls(
-    evaluation: Evaluation, floors: Sequence[tuple[Metric | None, float]], average: Average
-) -> Iterator[str]:
-    """A metric that is undefined, or that no system was scored on, falls short too."""
-    for named, floor in floors:
-        for metric in [named] if named else _main_metrics(evaluation):
-            systems = evaluation.systems_on(metric.layer)
-            if not systems:
-                yield f"No system was scored on {metric.layer}, so {metric.label} has no value."
-            for system in systems:
-                value = metric.over(evaluation.scores(system, metric.layer), average)
-                if value is None or value < floor:
-                    yield f"{system}: {metric.label} is {shown(value, '.4f')}, under {floor:g}."
-
-
-def _main_metrics(evaluation: Evaluation) -> list[Metric]:
-    return [measures_of(evaluation, layer)[0].metric for layer in evaluation.layers]
+def _run_of(evaluation: Evaluation, layout: Layout) -> RunRecord:
+    return RunRecord(
+        time="",
+        who="",
+        dataset=evaluation.dataset.name,
+        systems=tuple(evaluation.systems),
+        split=evaluation.selection.asked or evaluation.split,
+        matching=evaluation.matching,
+        signature=evaluation.signature,
+        totals=_totals(evaluation),
+        layers={layer: evaluation.systems_on(layer) for layer in evaluation.layers},
+        **layout._asdict(),
+    )
 
 
 def _totals(evaluation: Evaluation) -> dict[str, Scores]:
@@ -175,9 +171,34 @@ def _totals(evaluation: Evaluation) -> dict[str, Scores]:
     }
 
 
-def _equal(a: Scores, b: Scores) -> bool:
-    return all(
-        isclose(x, y)
-        for ours, theirs in zip(astuple(a), astuple(b), strict=True)
-        for x, y in zip(astuple(ours), astuple(theirs), strict=True)
-    )
+def _totals_table(run: RunRecord, totals: Mapping[str, Scores]) -> Table:
+    """For a run of format 1: the metrics that it has on record, worked out from `totals`."""
+    rows: list[list[Cell]] = []
+    for metric in METRICS.values():
+        judged = run.layers.get(metric.layer, [])
+        if any(metric.value(run.totals[name]) is not None for name in judged):
+            values = (metric.value(totals[n]) if n in judged else None for n in run.systems)
+            rows.append([metric.label, *values])
+    title = f"Totals over all pages {scoring_rule(run.matching, 'micro')}"
+    notes = [*run.notes, "This run is older than the keeping of tables. Repeat it to see them."]
+    return Table(title, ["Metric", *run.systems], rows, notes, signature_line(run.signature))
+
+
+class _Value(NamedTuple):
+    rounded: float
+    text: str
+
+
+def _cells(tables: Sequence[Table]) -> dict[tuple[str, str, str], _Value]:
+    """The numbers by table, row and column. Times differ in any repeat, and are left out."""
+    return dict(cell for table in tables for cell in _numbers(table))
+
+
+def _numbers(table: Table) -> Iterator[tuple[tuple[str, str, str], _Value]]:
+    columns = table.columns
+    for row in table.rows:
+        name = ", ".join(cell for cell in row if isinstance(cell, str))
+        for column, cell in zip(columns, row, strict=True):
+            if isinstance(cell, int | float) and column != TIME_COLUMN:
+                value = _Value(round(cell, DIGITS), shown(cell, column.format))
+                yield (table.title, name, column.name), value

@@ -1,193 +1,183 @@
-"""An evaluation as tables, in the layout of the first paper."""
+"""An evaluation as tables: those of the first paper for each layer, then a summary."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from operator import attrgetter
-from typing import NamedTuple
+from statistics import median
 
 from midashi.reporting.table import Cell, Column, Table
-from midashi.scoring import METRICS, Counts, Metric, Scores, total
-from midashi.scoring.counts import share
+from midashi.scoring import ERROR_KINDS, METRICS, Scores, total
 from midashi.scoring.metrics import mean_of_defined
 from midashi.structure import Layer
-from midashi_workbench.evaluation.layout import GROUP_COLUMNS, PAPER, Layout, grouped
-from midashi_workbench.evaluation.notes import layer_notes, signature_text
-from midashi_workbench.evaluation.results import Evaluation, ScoredPage
+from midashi_workbench.evaluation.comparison import (
+    INTERVALS_NOTE,
+    comparison_tables,
+    gain,
+    interval,
+)
+from midashi_workbench.evaluation.layout import PAPER, Layout, Row, compared_table, table_rows
+from midashi_workbench.evaluation.measures import Measure, measures_of
+from midashi_workbench.evaluation.notes import all_notes, layer_notes, scoring_rule, signature_text
+from midashi_workbench.evaluation.results import Evaluation
 
+TIME_COLUMN = Column("ms a page", ".1f")
+SUMMARISED = ("headings", "page_pairs", "repeats", "segments", "bcubed", "content", "content_words")
 
-class Measure(NamedTuple):
-    """One kind of table. Its name is that of its metric."""
-
-    name: str
-    title: str
-    success: str
-    more: dict[str, str] = {}  # noqa: RUF012
-    """Further columns, each with the path of its value in `Scores`."""
-    page_counts: str = ""
-    """For a metric that is always a mean of pages, the name of its counts in `Scores`."""
-
-    @property
-    def metric(self) -> Metric:
-        return METRICS[self.name]
-
-    def counts(self, scores: Scores) -> Counts:
-        counts: Counts = getattr(scores, self.page_counts or self.name)
-        return counts
-
-    def is_scored(self, scores: Scores) -> bool:
-        return self.metric.value(scores) is not None
-
-
-MEASURES = {
-    measure.name: measure
-    for measure in (
-        Measure("headings", "Headings", "Hit"),
-        Measure("pairs", "Ancestor-descendant pairs", "Hit", {"Page F": "page_pairs.value"}),
-        Measure("scopes", "Scopes, given correct headings", "Hit"),
-        Measure(
-            "repeats",
-            "Repeats",
-            "Perfect",
-            {"Partial P": "repeats.partial_precision", "Partial R": "repeats.partial_recall"},
-        ),
-        Measure("records", "Records", "Hit", {"Perfect lists": "perfect_lists.value"}),
-        Measure(
-            "segments",
-            "Segments",
-            "Perfect",
-            {
-                "BCubed P": "bcubed_precision.value",
-                "BCubed R": "bcubed_recall.value",
-                "BCubed F": "bcubed.value",
-            },
-        ),
-        Measure("content", "Main content, by characters", "Hit", page_counts="content_counts"),
-        Measure(
-            "content_words", "Main content, by words", "Hit", page_counts="content_word_counts"
-        ),
-    )
+_GAIN, _GAIN_IN_PER_CENT = Column("Gain", "+.1f"), Column("Gain %", "+.1f")
+_OUTLINE_COLUMNS = {
+    "Titles P": "titles.precision",
+    "Titles R": "titles.recall",
+    "Titles F": "titles.f",
+    "Items P": "items.precision",
+    "Items R": "items.recall",
+    "Items F": "items.f",
+    "Tree similarity": "tree_similarity.value",
+    "Right title path": "title_paths.value",
 }
+_BOLD = ("F", "Page F", "BCubed F", "Titles F", "Items F", "Tree similarity", "Right title path")
 
-_EXPLANATIONS = {
-    "pairs": "Page F: the mean F of the pages whose gold has pairs.",
-    "scopes": "Pairs among the headings that both the system and the gold have.",
-    "repeats": "In brackets: partial matches, which Partial P and R credit by their overlap.",
-    "records": "The blocks of the repeats, one by one.",
-    "content": "Counts are characters. P, R and F are means of the pages.",
-    "content_words": "Counts are words, in any order, as WCXB takes them, on the pages whose gold "
-    "is text. P, R and F are means of the pages.",
-}
-_OPTIONAL = {"Seen": 0, "Gain": None, "Gain %": None, "Perfect lists": None}
-"""Columns that are left out when every row has this value."""
-_FORMATS = {
-    "Gain": Column("Gain", "+.1f"),
-    "Gain %": Column("Gain %", "+.1f"),
-    "Fa partial": Column("Fa partial", bracketed=True),
-    "Miss partial": Column("Miss partial", bracketed=True),
-}
+Cells = dict[Column | str, Cell]
 
 
 def result_tables(
     evaluation: Evaluation, layout: Layout = PAPER, layer: Layer | None = None
 ) -> list[Table]:
     """All the tables, or those of one layer."""
-    tables = []
-    for one in [layer] if layer else evaluation.layers:
-        tables += [counts_table(evaluation, m, layout) for m in measures_of(evaluation, one)]
-        if layout.statistics:
-            from midashi_workbench.evaluation.comparison import comparison_tables
-
-            tables += comparison_tables(evaluation, one, layout)
-    return tables
-
-
-def measures_of(evaluation: Evaluation, layer: Layer) -> list[Measure]:
-    """Pairs and scopes are left out where the gold has no scopes."""
-    scores = [
-        s for system in evaluation.systems_on(layer) for s in evaluation.scores(system, layer)
-    ]
-    measures = [measure for measure in MEASURES.values() if measure.metric.layer == layer]
-    return [m for m in measures if any(map(m.is_scored, scores))] or measures[:1]
+    if layer is None:
+        layers = [] if layout.summary else evaluation.layers
+        tables = [table for one in layers for table in result_tables(evaluation, layout, one)]
+        return [*tables, summary_table(evaluation, layout)] if evaluation.layers else []
+    tables = [counts_table(evaluation, m, layout) for m in measures_of(evaluation, layer)]
+    if layer == "headings":
+        tables.append(outline_table(evaluation, layout))
+    tables.append(kinds_table(evaluation, layer, layout))
+    return tables + (comparison_tables(evaluation, layer, layout) if layout.statistics else [])
 
 
-def counts_table(evaluation: Evaluation, measure: Measure, layout: Layout = PAPER) -> Table:
+def counts_table(evaluation: Evaluation, measure: Measure, layout: Layout) -> Table:
     layer = measure.metric.layer
-    rows = list(_rows(evaluation, measure, layout))
-    names = [
-        name
-        for name in rows[0]
-        if name not in _OPTIONAL or any(row[name] != _OPTIONAL[name] for row in rows)
-    ]
-    notes = layer_notes(evaluation, layer)
-    if measure.name in _EXPLANATIONS:
-        notes.append(_EXPLANATIONS[measure.name])
-    if "Gain" in names:
-        baseline = evaluation.systems_on(layer)[0]
-        notes.append(f"Gain: in F over {baseline}, in points and in per cent.")
-    macro = ", macro average" * (layout.average == "macro")
-    return Table(
-        f"{measure.title} ({evaluation.matching} matching{macro})",
-        [_FORMATS.get(name, name) for name in names],
-        [[row[name] for name in names] for row in rows],
-        notes,
-        signature_text(evaluation, layout),
-    )
-
-
-def row_groups(
-    evaluation: Evaluation, layer: Layer, layout: Layout
-) -> Iterator[tuple[str, str, list[ScoredPage]]]:
-    """The group, system and pages of each row."""
-    systems = evaluation.systems_on(layer)
-    groups = {system: grouped(evaluation.pages_of(system, layer), layout.by) for system in systems}
-    for group in sorted({group for of_system in groups.values() for group in of_system}):
-        for system in systems:
-            if group in groups[system]:
-                label = evaluation.split if layout.by == "all" else None
-                yield label or group, system, groups[system][group]
-
-
-def _rows(evaluation: Evaluation, measure: Measure, layout: Layout) -> Iterator[dict[str, Cell]]:
-    layer = measure.metric.layer
+    rows = list(table_rows(evaluation, layer, layout))
     baseline = evaluation.systems_on(layer)[0]
-    has_seen = {contender.name: contender.has_seen for contender in evaluation.contenders}
-    for group, system, pages in row_groups(evaluation, layer, layout):
-        if measure.page_counts:
-            pages = [page for page in pages if measure.is_scored(page.by_system[system].scores)]
-        scores = [page.by_system[system].scores for page in pages]
-        summed = total(scores)
-        counts = measure.counts(summed)
-        value = _averager(scores if layout.average == "macro" or measure.page_counts else [summed])
-        row: dict[str, Cell] = {
-            GROUP_COLUMNS[layout.by]: group,
-            "System": system,
-            "Pages": len(pages),
-            "Seen": sum(has_seen[system](page.entry.text_sha256) for page in pages),
-            measure.success: counts.hit,
-            "Fa": counts.fa,
-            "Fa partial": counts.partial_fa,
-            "Miss": counts.miss,
-            "Miss partial": counts.partial_miss,
-            "P": value(f"{measure.page_counts or measure.name}.precision"),
-            "R": value(f"{measure.page_counts or measure.name}.recall"),
-            "F": measure.metric.over(scores, layout.average),
-        }
-        if measure.name != "repeats":
-            del row["Fa partial"], row["Miss partial"]
-        shared = [page for page in pages if system != baseline and page.has(baseline, layer)]
-        ours, theirs = (
-            measure.metric.over((page.by_system[name].scores for page in shared), layout.average)
-            for name in (system, baseline)
+    cells = [
+        start | _counted(row, measure, layout, baseline)
+        for row, start in zip(rows, _leading_cells(evaluation, rows, layout), strict=True)
+    ]
+    notes = layer_notes(evaluation, layer) + [measure.explanation] * bool(measure.explanation)
+    if any(row[_GAIN] is not None for row in cells):
+        notes.append(f"Gain: in F over {evaluation.labels[baseline]}, in points and in per cent.")
+    optional = _GAIN.name, _GAIN_IN_PER_CENT.name, "Perfect lists"
+    return _table(evaluation, layout, measure.title, cells, notes, optional)
+
+
+def outline_table(evaluation: Evaluation, layout: Layout) -> Table:
+    rows = list(table_rows(evaluation, "headings", layout))
+    cells = [
+        start | _averaged(row.scores, _OUTLINE_COLUMNS, by_page=layout.average == "macro")
+        for row, start in zip(rows, _leading_cells(evaluation, rows, layout), strict=True)
+    ]
+    notes = layer_notes(evaluation, "headings")
+    if evaluation.defines(METRICS["title_paths"]):
+        notes.append(
+            "Tree similarity is by the edit distance of the trees of titles. Right title path is "
+            "the share of text that stands under the same titles as in the gold. Both are means "
+            "of the pages."
         )
-        row["Gain"], row["Gain %"] = gain(ours, theirs)
-        yield row | {name: value(path) for name, path in measure.more.items()}
+    optional = list(_OUTLINE_COLUMNS)[3:]
+    return _table(evaluation, layout, "Titles, items and outlines", cells, notes, optional)
 
 
-def gain(ours: float | None, theirs: float | None) -> tuple[float | None, float | None]:
-    """In points, and in per cent of the baseline."""
-    if ours is None or theirs is None:
-        return None, None
-    return 100 * (ours - theirs), share(100 * (ours - theirs), theirs)
+def kinds_table(evaluation: Evaluation, layer: Layer, layout: Layout) -> Table:
+    rows = list(table_rows(evaluation, layer, layout))
+    counts = [Counter[str]() for _ in rows]
+    for row, of_row in zip(rows, counts, strict=True):
+        for page in row.pages:
+            of_row.update(page.by_system[row.system].error_counts[layer])
+    kinds = [kind for kind in ERROR_KINDS if any(of_row[kind] for of_row in counts)]
+    cells = [
+        row.labels(evaluation, layout)
+        | {kind.capitalize(): of_row[kind] for kind in kinds}
+        | {"Errors": of_row.total()}
+        for row, of_row in zip(rows, counts, strict=True)
+    ]
+    notes = [*layer_notes(evaluation, layer), "A Fa and a Miss at one place are one error."]
+    return _table(evaluation, layout, f"Kinds of error in {layer}", cells, notes)
 
 
-def _averager(scores: Sequence[Scores]) -> Callable[[str], float | None]:
-    return lambda path: mean_of_defined(map(attrgetter(path), scores))
+def summary_table(evaluation: Evaluation, layout: Layout) -> Table:
+    metrics = [METRICS[name] for name in SUMMARISED if evaluation.defines(METRICS[name])]
+    rows = list(table_rows(evaluation, None, layout))
+    cells = _leading_cells(evaluation, rows, layout)
+    judged = {layer: evaluation.systems_on(layer) for layer in evaluation.layers}
+    for row, of_row in zip(rows, cells, strict=True):
+        for metric in metrics:
+            scored = row if row.system in judged[metric.layer] else row._replace(pages=[])
+            of_row[metric.label] = scored.value(metric, layout.average)
+            if layout.statistics:
+                ends = (Column(f"{metric.label}: {end}", bracketed=True) for end in ("low", "high"))
+                of_row.update(zip(ends, interval(scored, metric, layout), strict=True))
+        times = [evaluation.seconds.get((row.system, page.entry.id)) for page in row.pages]
+        known = [seconds for seconds in times if seconds is not None]
+        of_row[TIME_COLUMN] = 1000 * median(known) if known else None
+    notes = all_notes(evaluation)
+    if layout.statistics:
+        notes.append(f"In brackets: {INTERVALS_NOTE}")
+    notes.append(
+        "Each metric is over the pages that have its gold. Time is the median, and leaves out "
+        "Midashi's reading of the page, which its built-in systems need and other tools do not."
+    )
+    bold = [metric.label for metric in metrics]
+    return _table(evaluation, layout, "Summary", cells, notes, bold=bold)
+
+
+def _table(
+    evaluation: Evaluation,
+    layout: Layout,
+    title: str,
+    rows: Sequence[Cells],
+    notes: Sequence[str],
+    optional: Sequence[str] = (),
+    bold: Sequence[str] = _BOLD,
+) -> Table:
+    title = f"{title} {scoring_rule(evaluation.matching, layout.average)}"
+    signature = signature_text(evaluation.signature, layout)
+    return compared_table(title, rows, notes, signature, optional=optional, bold=bold)
+
+
+def _leading_cells(evaluation: Evaluation, rows: Sequence[Row], layout: Layout) -> list[Cells]:
+    """Seen is a column only if some system has seen some page."""
+    seen = [
+        sum(map(evaluation.source(row.system).has_seen, (p.entry.text_sha256 for p in row.pages)))
+        for row in rows
+    ]
+    return [
+        row.labels(evaluation, layout)
+        | ({"Pages": len(row.pages), "Seen": count} if any(seen) else {"Pages": len(row.pages)})
+        for row, count in zip(rows, seen, strict=True)
+    ]
+
+
+def _counted(row: Row, measure: Measure, layout: Layout, baseline: str) -> Cells:
+    metric, scores = measure.metric, row.scores
+    counts = measure.counts(total(scores))
+    cells: Cells = {measure.success: counts.hit}
+    if measure.page_counts:
+        cells["Pages"] = sum(metric.value(page) is not None for page in scores)
+    for name, count, partial in (
+        ("Fa", counts.fa, counts.partial_fa),
+        ("Miss", counts.miss, counts.partial_miss),
+    ):
+        cells[name] = count
+        if measure.name == "repeats":
+            cells[Column(f"{name} partial", bracketed=True)] = partial
+    by_page = layout.average == "macro" or bool(measure.page_counts)
+    shares = {"P": f"{measure.tally}.precision", "R": f"{measure.tally}.recall"}
+    cells |= _averaged(scores, shares, by_page=by_page)
+    cells["F"] = row.value(metric, layout.average)
+    gains = gain(row, baseline, metric, layout) if row.system != baseline else (None, None)
+    cells[_GAIN], cells[_GAIN_IN_PER_CENT] = gains
+    return cells | _averaged(scores, dict(measure.more), by_page=by_page)
+
+
+def _averaged(scores: Sequence[Scores], paths: dict[str, str], *, by_page: bool) -> Cells:
+    parts = scores if by_page else [total(scores)]
+    return {name: mean_of_defined(map(attrgetter(path), parts)) for name, path in paths.items()}

@@ -1,4 +1,4 @@
-"""Records of evaluations, and the log of each use of an open set."""
+"""Records of evaluations."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -7,24 +7,28 @@ from typing import Literal
 import msgspec
 
 from midashi.errors import MidashiError
+from midashi.reporting.table import Cell, Column, Place
 from midashi.scoring import Matching, Scores
 from midashi.scoring.metrics import Average
 from midashi.structure import Layer
-from midashi_workbench.store.datasets import Dataset, Split
 from midashi_workbench.store.files import (
-    FORMAT,
     Record,
     checked_name,
-    decode_record,
-    read_file,
     read_record,
-    write_atomically,
     write_record,
 )
 from midashi_workbench.store.workspace import Workspace
 
-Grouping = Literal["split", "category", "site", "all"]
+Grouping = Literal["split", "category", "site", "page", "all"]
 SetName = Literal["closed", "open", "both"]
+
+
+class StoredTable(msgspec.Struct, frozen=True, omit_defaults=True):
+    title: str
+    columns: list[Column]
+    rows: list[list[Cell]]
+    notes: tuple[str, ...] = ()
+    best: tuple[Place, ...] = ()
 
 
 class RunRecord(Record, frozen=True, kw_only=True):
@@ -34,24 +38,22 @@ class RunRecord(Record, frozen=True, kw_only=True):
     who: str
     dataset: str
     systems: tuple[str, ...]
-    split: Split | None
+    split: SetName | None
+    """None is both sets, when neither was locked or asked for."""
     matching: Matching
     by: Grouping
     average: Average
     statistics: bool
     seed: int
+    summary: bool = False
     signature: dict[str, str]
     totals: dict[str, Scores]
     """By system."""
     layers: dict[Layer, list[str]]
     """The systems that were judged on each."""
     notes: tuple[str, ...] = ()
-
-
-class OpenUse(Record, frozen=True, kw_only=True):
-    time: str
-    who: str
-    what: str
+    tables: tuple[StoredTable, ...] = ()
+    """As they were shown. Runs of format 1 have only their totals and notes."""
 
 
 def now() -> str:
@@ -88,32 +90,6 @@ def move_runs(workspace: Workspace, old_dataset: str, new_dataset: str) -> None:
         if run.dataset == old_dataset:
             moved = msgspec.structs.replace(run, dataset=new_dataset)
             write_record(_run_path(workspace, run_id), moved)
-
-
-def log_open_use(dataset: Dataset, who: str, what: str) -> None:
-    path = _log_path(dataset)
-    use = {"format": FORMAT, "time": now(), "who": who, "what": what}
-    attributes = path.with_name(".gitattributes")
-    with dataset.workspace.lock():
-        if not attributes.exists():
-            write_atomically(attributes, f"{path.name} merge=union\n".encode())
-        write_atomically(path, b"\n".join([*_log_lines(path), msgspec.json.encode(use), b""]))
-
-
-def open_uses(dataset: Dataset) -> list[OpenUse]:
-    """Latest first."""
-    path = _log_path(dataset)
-    uses = [decode_record(line, OpenUse, path) for line in _log_lines(path)]
-    return sorted(uses, key=lambda use: use.time)[::-1]
-
-
-def _log_lines(path: Path) -> list[bytes]:
-    return [line for line in (read_file(path) or b"").splitlines() if line.strip()]
-
-
-def _log_path(dataset: Dataset) -> Path:
-    """With the dataset, so that it follows a change of name."""
-    return dataset.folder / "open-set.jsonl"
 
 
 def _run_path(workspace: Workspace, run_id: str) -> Path:

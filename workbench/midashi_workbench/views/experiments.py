@@ -1,19 +1,27 @@
 """Experiments: those of the content-distance paper, on a dataset of your own."""
 
+from dataclasses import replace
+
 import altair as alt
 import streamlit as st
 
 from midashi.experiments.grid import TIE_RULES, BestCells
 from midashi.reporting.charts import heat_map
 from midashi.systems.distance.trials import N1, N2, Trial
-from midashi_workbench.evaluation.experiments import Results, run_census, run_grid
-from midashi_workbench.server import access
-from midashi_workbench.store.datasets import SPLITS, Split
-from midashi_workbench.views.parts.common import SET_LABELS, choose, choose_dataset, current_viewer
+from midashi_workbench.evaluation.experiments import (
+    PageResults,
+    pages_version,
+    run_census,
+    run_grid,
+)
+from midashi_workbench.server.jobs import find_job
+from midashi_workbench.store.open_set import User
+from midashi_workbench.views.parts.common import choose, choose_dataset, plain
+from midashi_workbench.views.parts.jobs import launch, watch
+from midashi_workbench.views.parts.sets import choose_set
 from midashi_workbench.views.parts.tables import (
     chart_downloads,
     download_tables,
-    progress_bar,
     show_table,
 )
 
@@ -24,7 +32,6 @@ ABOUT = {
     "census": "Counts the pages of each category with missing end tags, crossed nesting or unknown "
     "tags (the paper's §4.1). It needs no gold.",
 }
-SETS: dict[str, Split | None] = {"both": None} | {split: split for split in SPLITS}
 
 
 def show() -> None:
@@ -34,36 +41,38 @@ def show() -> None:
     with columns[1]:
         experiment = choose("Experiment", list(EXPERIMENTS), "experiment", EXPERIMENTS.__getitem__)
     with columns[2]:
-        split = SETS[choose("Set", list(SETS), "set", SET_LABELS.__getitem__)]
-    if not columns[3].button("Run", type="primary", width="stretch"):
+        selection = choose_set(dataset)
+    key = "experiment", experiment, dataset.name, selection.split, selection.user.name
+    job, version = find_job(key), pages_version(selection)
+    running = job is not None and job.is_alive()
+    if columns[3].button("Run", type="primary", width="stretch", disabled=running):
+        run = run_census if experiment == "census" else run_grid
+        pages = replace(selection, user=User(selection.user.name))  # Each run is a use of its own.
+        launch(key, lambda progress: run(pages, progress=progress), version)
+    if job and running:
+        watch(job)
+    elif job and job.error and job.version == version:
+        st.error(plain(job.error))
+    elif job is None or job.result is None:
         st.info(ABOUT[experiment])
-        return
-
-    entries = dataset.entries(split)
-    if experiment == "census":
-        with progress_bar("Reading") as progress:
-            table, _ = run_census(dataset, entries, progress=progress)
+    elif job.version != version:
+        st.info("The pages or their gold changed after this experiment. Run it again.")
+    elif experiment == "census":
+        table, _ = job.result
         show_table(table)
         download_tables([table], f"{dataset.name}-census", "download")
-        return
-    viewer = current_viewer()
-    blind = access.blind_pages(viewer, dataset)
-    entries = [entry for entry in entries if entry.id not in blind]
-    with progress_bar("Trying the grid") as progress:
-        results = run_grid(dataset, entries, progress=progress, who=viewer.name)
-    _show_grid(results, dataset.name, len(blind))
+    else:
+        _show_grid(job.result, dataset.name)
 
 
-@st.fragment
-def _show_grid(results: Results[Trial], dataset: str, blind_pages: int) -> None:
+def _show_grid(results: PageResults[Trial], dataset: str) -> None:
     rule, download = st.columns([5, 6], gap="medium", vertical_alignment="bottom")
     ties = rule.selectbox("Ties", list(TIE_RULES), format_func=TIE_RULES.__getitem__)
     cells = BestCells([trial for _, trial in results.pages], ties)
     chart = _heat_map(cells)
     left, right = st.columns([5, 6], gap="medium")
     left.altair_chart(chart, width="stretch")
-    notes = results.notes + ["Pages of your blind task are left out."] * bool(blind_pages)
-    tables = cells.tables(notes)
+    tables = cells.tables(results.notes)
     with download:
         more = chart_downloads(lambda: chart)
         download_tables(tables, f"{dataset}-best-cells", "download", more)

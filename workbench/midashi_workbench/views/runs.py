@@ -3,23 +3,27 @@
 import streamlit as st
 
 from midashi_workbench.evaluation.runs import (
-    log_use,
+    is_locked_out,
     open_set_table,
-    recorded_table,
+    recorded_tables,
     repeat_run,
     runs_table,
     verdict_on,
 )
-from midashi_workbench.server.access import blind_pages
 from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.open_set import User, select_pages
 from midashi_workbench.store.runs import RunRecord, list_runs
 from midashi_workbench.views.parts.common import choose_dataset, current_viewer, link, plain
+from midashi_workbench.views.parts.navigation import open_screen
 from midashi_workbench.views.parts.tables import (
     download_tables,
     progress_bar,
     show_clickable_table,
     show_table,
+    without_repeated_notes,
 )
+
+LISTED_WITHOUT_SCROLLING = 5
 
 
 def show() -> None:
@@ -47,26 +51,55 @@ def _show_runs(dataset: Dataset) -> None:
         return
     wanted = st.query_params.get("run", "")
     run_id = wanted if wanted in runs else next(iter(runs))
-    if blind_pages(current_viewer(), dataset):
-        st.info("Figures are hidden while you have pages of this dataset to mark blind.")
-    else:
-        _show_run(dataset, run_id, runs[run_id])
     links = {
         (row, "Run"): link("runs", dataset=dataset.name, run=id_) for row, id_ in enumerate(runs)
     }
-    show_clickable_table(runs_table(runs), links, "runs")
+    listing = runs_table(runs)
+    listing.title, listing.best = "", [(list(runs).index(run_id), "Run")]
+    with st.container(
+        height=210 if len(runs) > LISTED_WITHOUT_SCROLLING else "content", border=False
+    ):
+        show_clickable_table(listing, links, "runs")
+    user = User(current_viewer().name)
+    if select_pages(dataset, "both", user).blind:
+        st.info("Figures are hidden while you have pages of this dataset to mark blind.")
+    else:
+        _show_run(dataset, run_id, runs[run_id], user)
 
 
-def _show_run(dataset: Dataset, run_id: str, run: RunRecord) -> None:
-    table = recorded_table(run_id, run)
-    show_table(table)
+def _show_run(dataset: Dataset, run_id: str, run: RunRecord, user: User) -> None:
+    tables, locked = recorded_tables(run), is_locked_out(run, dataset)
+    # The buttons name the open set if it has been locked since the run.
+    also = ", with the open set" * locked
     with st.container(horizontal=True, vertical_alignment="center"):
-        repeat = st.button("Repeat", help="Run it again without the cache, and compare.")
-        download_tables([table], f"run-{run_id}", "run")
+        st.markdown(f"**Run {run_id}**", width="content")
+        repeat = st.button(f"Repeat{also}", help="Run it again without the cache, and compare.")
+        if st.button(f"Open in Evaluate{also}"):
+            open_screen(
+                "evaluate",
+                dataset=dataset.name,
+                systems=list(run.systems),
+                split=run.split or "both",
+                matching=run.matching,
+                by=run.by,
+                average=run.average,
+                statistics=str(run.statistics).lower(),
+                seed=run.seed,
+            )
+        download_tables(tables, f"run-{run_id}", "run")
         st.code(f"midashi runs repeat {run_id}", language=None, width=330)
     if repeat:
         with progress_bar("Scoring") as progress:
-            evaluation = repeat_run(dataset.workspace, run, progress=progress)
-        log_use(evaluation, current_viewer().name)
-        same, message = verdict_on(run, evaluation)
+            evaluation = repeat_run(
+                dataset.workspace,
+                run,
+                progress=progress,
+                user=user,
+                split="both" if locked else None,
+            )
+        same, message, changes = verdict_on(run, evaluation)
         (st.success if same else st.warning)(plain(message))
+        if not same:
+            show_table(changes)
+    for table in without_repeated_notes(tables):
+        show_table(table)

@@ -1,5 +1,8 @@
 """Tune: choose a grid, watch it run, look into a cell, and save it as a system."""
 
+from copy import copy
+from typing import Literal
+
 import msgspec
 import streamlit as st
 
@@ -10,16 +13,15 @@ from midashi.wording import counted
 from midashi_workbench.evaluation.tuning.charts import curve, main_chart
 from midashi_workbench.evaluation.tuning.report import pages_table, tuning_tables
 from midashi_workbench.evaluation.tuning.search import PRESETS, Search, Tuning, objectives, tune
-from midashi_workbench.server import access
 from midashi_workbench.server.jobs import find_job
 from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.open_set import User
 from midashi_workbench.store.systems import base_name, find_system, system_names
 from midashi_workbench.views.parts.common import (
     choose,
     choose_average,
     choose_dataset,
     choose_matching,
-    current_viewer,
     errors_in_place,
     link,
     plain,
@@ -27,9 +29,17 @@ from midashi_workbench.views.parts.common import (
     remember,
 )
 from midashi_workbench.views.parts.jobs import launch, watch
-from midashi_workbench.views.parts.tables import chart_downloads, download_tables, show_table
+from midashi_workbench.views.parts.sets import choose_set
+from midashi_workbench.views.parts.tables import (
+    chart_downloads,
+    clipped,
+    download_tables,
+    show_clickable_table,
+    show_table,
+)
 
-FOLDS = {"open": "The open set", "5": "5 folds by site", "10": "10 folds by site"}
+TESTS = {"open": "The open set, if chosen", "5": "5 folds by site", "10": "10 folds by site"}
+PAGE_ID_WIDTH = 22
 
 
 def show() -> None:
@@ -42,8 +52,8 @@ def show() -> None:
         stopped = job is not None and not running and job.cancelled.is_set() and not job.result
         label = "Resume" if stopped else "Search"
         if controls.button(label, type="primary", width="stretch", disabled=running):
-            who = current_viewer().name
-            launch(search.key, lambda told: tune(search, progress=told, who=who), search.version())
+            st.query_params.pop("cell", None)
+            launch(search.key, lambda progress: tune(search, progress=progress), search.version())
         if job is None:
             st.info(_plan(search))
         elif running:
@@ -60,23 +70,31 @@ def show() -> None:
 
 def _plan(search: Search) -> str:
     settings = f"{counted(len(search.grid.cells), 'setting')} of {plain(search.system)}"
+    closed_only = search.selection.split == "closed"
     if search.folds:
-        return f"Search tries {settings} on all pages, and cross-validates the best by site."
+        pages = "the closed set" if closed_only else "all pages"
+        return f"Search tries {settings} on {pages}, and cross-validates the best by site."
+    if closed_only:
+        return f"Search tries {settings} on the closed set, and leaves the open set alone."
     return f"Search tries {settings} on the closed set, then tests the best on the open set."
 
 
 def _ask() -> Search:
     dataset = choose_dataset()
+    selection = choose_set(dataset, ("closed", "both"))
     system = _choose_system(dataset)
     ranges = _ask_ranges(system, PRESETS.get(base_name(dataset.workspace, system.name), {}))
-    labels = {figure.name: figure.label for figure in objectives(system)}
+    labels = {metric.name: metric.label for metric in objectives(system)}
     objective = choose("Objective", list(labels), "objective", labels.__getitem__)
     with st.expander("Scoring"):
         matching = choose_matching()
         average = choose_average()
-        test = choose("Test the winner on", list(FOLDS), "test", FOLDS.__getitem__)
+        test = choose("Test the winner on", list(TESTS), "test", TESTS.__getitem__)
     folds = None if test == "open" else int(test)
-    return Search(dataset, system.name, ranges, objective, matching, average, folds)
+    split: Literal["closed", "both"] | None
+    split = None if not selection.asked else "closed" if selection.split else "both"
+    user = User(selection.user.name)  # Each search is a use of its own.
+    return Search(dataset, system.name, ranges, objective, matching, average, folds, split, user)
 
 
 def _choose_system(dataset: Dataset) -> System:
@@ -117,44 +135,48 @@ def _ask_ranges(system: System, preset: dict[str, str]) -> dict[str, str]:
 
 def _show_result(tuning: Tuning) -> None:
     search = tuning.search
-    if blind := access.blind_pages(current_viewer(), search.dataset):
-        st.caption(f"The list leaves out {counted(len(blind), 'page')} of your blind task.")
     cell = _chosen_cell(tuning)
     tables = tuning_tables(tuning)
-    chart_column, cell_column = st.columns([2.1, 1], gap="medium")
+    chart_column, cell_column = st.columns([1.9, 1], gap="medium")
     with chart_column:
         chart = main_chart(tuning, cell)
-        key = f"chart {search.key}"
+        key = f"chart {search.key} {id(tuning)}"
 
         def pick() -> None:
             for point in st.session_state[key]["selection"]["picked"]:
-                st.query_params["cell"] = search.cell_name(int(point["cell"]))
+                st.query_params["cell"] = f"{search.key[:8]}-{int(point['cell'])}"
 
         st.altair_chart(chart, width="stretch", on_select=pick, key=key)
+        st.caption("Click a cell to see its pages, or to save it.")
         show_table(tables[0])
         if len(search.grid.searched) > 1:
             with st.expander("Curves: the best at each value"):
                 for parameter in search.grid.searched:
                     st.altair_chart(curve(tuning, parameter, cell), width="stretch", height=220)
     with cell_column:
-        pages = pages_table(tuning, cell, leave_out=blind)
+        pages = pages_table(tuning, cell)
         _offer_saving(tuning, cell)
         more = chart_downloads(lambda: chart)
         download_tables([*tables, pages], f"{search.dataset.name}-tuning", "download", more)
         where = {"dataset": search.dataset.name, "system": search.cell_name(cell)}
         where |= {"against": "gold", "layer": search.metric.layer, "matching": search.matching}
+        where |= {"split": search.split} if search.split else {}
         links = {
             (index, "Page"): link("diff", page=str(row[0]), **where)
             for index, row in enumerate(pages.rows)
         }
+        shown_pages = copy(pages)
+        ids = pages.frame["Page"].map(lambda page: clipped(page, PAGE_ID_WIDTH, keep_end=True))
+        shown_pages.frame = pages.frame.assign(Page=ids)
         with st.container(height=440, border=False):
-            show_table(pages, links)
+            show_clickable_table(shown_pages, links, "pages")
 
 
 def _chosen_cell(tuning: Tuning) -> int:
-    search, wanted = tuning.search, st.query_params.get("cell")
-    cells = range(len(search.grid.cells) if wanted else 0)
-    return next((cell for cell in cells if search.cell_name(cell) == wanted), tuning.surface.best)
+    """The best, unless the user has clicked another in this very search."""
+    key, _, number = st.query_params.get("cell", "").partition("-")
+    cells = map(str, range(len(tuning.search.grid.cells)))
+    return int(number) if key == tuning.search.key[:8] and number in cells else tuning.surface.best
 
 
 def _offer_saving(tuning: Tuning, cell: int) -> None:

@@ -1,6 +1,5 @@
 """A finished search as tables."""
 
-from collections.abc import Container
 from math import isnan
 
 from midashi import __version__
@@ -20,9 +19,11 @@ def tuning_tables(tuning: Tuning) -> list[Table]:
 def winner_table(tuning: Tuning) -> Table:
     search, surface = tuning.search, tuning.surface
     if search.folds:
-        columns = ["All pages (tuned on)", "Pages", f"Cross-validated, {search.folds} folds"]
+        tuned_on = "Closed set" if tuning.selection.split else "All pages"
+        columns = [f"{tuned_on} (tuned on)", "Pages", f"Cross-validated, {search.folds} folds"]
     else:
-        columns = ["Closed set (tuned on)", "Closed pages", "Open set", "Open pages"]
+        columns = ["Closed set (tuned on)", "Closed pages"]
+        columns += [] if tuning.selection.split else ["Open set", "Open pages"]
     current = {name: search.grid.system.settings[name] for name in search.grid.axes}
     cells = {search.cell_name(surface.best): surface.best}
     if current in search.grid.cells:
@@ -49,9 +50,11 @@ def warnings(tuning: Tuning) -> list[str]:
         notes.append(
             f"The best ties with {counted(surface.ties, 'other cell')}. The first is taken."
         )
-    held_out = tuning.pages if search.folds else search.dataset.entries("open")
+    open_set = [entry for entry in tuning.selection.entries if entry.split == "open"]
+    held_out = tuning.pages if search.folds else open_set
     if seen := sum(search.grid.system.has_seen(entry.text_sha256) for entry in held_out):
         notes.append(f"{search.system} was trained or tuned on {seen} of the held-out pages.")
+    notes += tuning.selection.notes
     return notes + [f"{page}: {problem}" for page, problem in tuning.problems.items()]
 
 
@@ -75,17 +78,17 @@ def grid_table(tuning: Tuning) -> Table:
 
 def grid_title(tuning: Tuning) -> str:
     search = tuning.search
-    pages = "all pages" if search.folds else "the closed set"
+    pages = "all pages" if search.folds and not tuning.selection.split else "the closed set"
     return f"{search.metric.label} on {pages} {scoring_rule(search.matching, search.average)}"
 
 
-def pages_table(tuning: Tuning, cell: int, leave_out: Container[str] = ()) -> Table:
+def pages_table(tuning: Tuning, cell: int) -> Table:
     """The pages that this cell serves worst, against their own best, come first."""
     by_page = tuning.surface.by_page
     rows = [
         (entry.id, float(values[cell]), max(v for v in values.tolist() if not isnan(v)))
         for entry, values in zip(tuning.pages, by_page, strict=True)
-        if not isnan(values[cell]) and entry.id not in leave_out
+        if not isnan(values[cell])
     ]
     rows.sort(key=lambda row: row[1] - row[2])
     columns = ["Page", "This cell", "Its best"]

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,19 +18,22 @@ from midashi.structure import Structure
 from midashi.systems import System
 from midashi.systems.base import page_key
 from midashi.systems.grid_search import Grid, GridScores, folds_by_site, score_cells, shown
-from midashi_workbench.evaluation.answers import find_contender, name_with_settings
+from midashi_workbench.evaluation.answers import find_source, name_with_settings
 from midashi_workbench.evaluation.digests import code_key, digest
 from midashi_workbench.evaluation.notes import why_no_gold
-from midashi_workbench.evaluation.running import require_marked_text, score_dataset
+from midashi_workbench.evaluation.page_scores import require_marked_text
+from midashi_workbench.evaluation.running import score_pages
 from midashi_workbench.store.cache import PageCache, snapshot_version
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.files import StoreError
 from midashi_workbench.store.gold import read_gold
-from midashi_workbench.store.runs import log_open_use
+from midashi_workbench.store.gold_status import GoldStatus
+from midashi_workbench.store.open_set import FROM_PYTHON, PageSelection, User, select_pages
 from midashi_workbench.store.systems import find_system, save_system
 
 SECONDS_BETWEEN_SAVES = 5
 _UNMERGED = "Left out: several people mark it, and it is not merged."
+_OUT_OF_DATE = "Left out: its merged gold is out of date."
 
 PRESETS = {
     "distance": {"n1": "0:16", "n2": "0:11"},
@@ -50,7 +53,14 @@ class Search:
     matching: Matching = DEFAULT_MATCHING
     average: Average = "micro"
     folds: int | None = None
-    """Cross-validate by site over all pages, instead of keeping the open set apart."""
+    """Cross-validate by site over all the pages, instead of keeping the open set apart."""
+    split: Literal["closed", "both"] | None = None
+    """The pages that it may use at all. A locked open set is among them only with "both"."""
+    user: User = FROM_PYTHON
+
+    @property
+    def selection(self) -> PageSelection:
+        return select_pages(self.dataset, self.split, self.user)
 
     @cached_property
     def grid(self) -> Grid:
@@ -69,7 +79,7 @@ class Search:
     def key(self) -> str:
         """Equal for searches that ask the same."""
         asked = self.system, self.grid.axes, self.metric.name, self.matching, self.average
-        return digest(self.dataset.name, *asked, self.folds)
+        return digest(self.dataset.name, *asked, self.folds, self.split, self.user.name)
 
     def cell_name(self, cell: int) -> str:
         """The system with a cell's settings, as Evaluate and Diff take it."""
@@ -78,7 +88,7 @@ class Search:
 
     def version(self) -> str:
         """Changes when anything that the result depends on does, the open set included."""
-        pages = _gold_pages(self, self.dataset.entries(), {})
+        pages = _gold_pages(self, self.selection.entries, {})
         return digest([(page.entry.site, page.entry.split, page.version) for page in pages])
 
 
@@ -91,6 +101,7 @@ def objectives(system: System) -> list[Metric]:
 @dataclass(frozen=True)
 class Tuning:
     search: Search
+    selection: PageSelection
     pages: list[PageEntry]
     """Those that were searched, in the order of `surface`."""
     surface: GridScores
@@ -102,7 +113,7 @@ class Tuning:
 
     @property
     def failed(self) -> bool:
-        return any(problem != _UNMERGED for problem in self.problems.values())
+        return any(problem not in (_UNMERGED, _OUT_OF_DATE) for problem in self.problems.values())
 
     def save(self, name: str, cell: int | None = None) -> None:
         """Keep a cell's settings, by default the best one's, as a named system."""
@@ -118,40 +129,40 @@ def tune(
     search: Search,
     workers: Workers = ALL_CORES,
     progress: Progress = unwatched,
-    who: str = "me",
 ) -> Tuning:
     """Finished pages are cached, so a search that `progress` stops by raising resumes later."""
-    dataset, metric = search.dataset, search.metric
+    dataset, metric, selection = search.dataset, search.metric, search.selection
     problems: dict[str, str] = {}
-    pages = list(_gold_pages(search, dataset.entries(None if search.folds else "closed"), problems))
+    searched = [entry for entry in selection.entries if search.folds or entry.split == "closed"]
+    pages = list(_gold_pages(search, searched, problems))
     ratios = _ratios(search, pages, workers, progress, problems)
     pages = [page for page in pages if page.entry.id in ratios]
     if not pages:
         for page_id, why in problems.items():
             raise MidashiError(f"No page of {dataset.name} can be searched. {page_id}: {why}")
-        raise MidashiError(why_no_gold(dataset, None if search.folds else "closed", metric.layer))
+        split = selection.split if search.folds else "closed"
+        raise MidashiError(" ".join([why_no_gold(dataset, split, metric.layer), *selection.notes]))
     table = np.frombuffer(b"".join(ratios[page.entry.id] for page in pages))
     surface = GridScores(table.reshape(len(pages), -1, 2), search.average)
     if np.isnan(surface.values).all():
         raise MidashiError(f"{metric.label} is undefined on this gold. Choose another objective.")
     entries = [page.entry for page in pages]
     gold_digest = digest([(page.entry.id, page.gold) for page in pages])
-    tuning = Tuning(search, entries, surface, problems, gold_digest)
+    tuning = Tuning(search, selection, entries, surface, problems, gold_digest)
 
     winner = search.cell_name(surface.best)
     if search.folds:
+        selection.log_use(f"tune {winner} by cross-validation", entries)
         folds = folds_by_site([entry.site for entry in entries], search.folds)
         tuning.held_out[winner] = surface.cross_validated(folds), len(entries)
-        used_open = any(entry.split == "open" for entry in entries)
-    else:
-        tried = score_dataset(dataset, [winner, search.system], "open", search.matching, workers)
-        for name in tried.systems:
-            scores = tried.scores(name, metric.layer)
-            tuning.held_out[name] = metric.over(scores, search.average), len(scores)
-        problems |= {page: why for name, page, why in tried.failures if name == winner}
-        used_open = bool(tuning.held_out[winner][1])
-    if used_open:
-        log_open_use(dataset, who, f"tune {winner}" + " by cross-validation" * bool(search.folds))
+        return tuning
+    open_set = replace(selection, entries=[e for e in selection.entries if e.split == "open"])
+    systems = winner, search.system
+    tried = score_pages(open_set, systems, search.matching, workers, purpose=f"tune {winner}")
+    for name in tried.systems:
+        scores = tried.scores(name, metric.layer)
+        tuning.held_out[name] = metric.over(scores, search.average), len(scores)
+    problems |= {page: why for name, page, why in tried.failures if name == winner}
     return tuning
 
 
@@ -165,7 +176,7 @@ def _gold_pages(
     search: Search, entries: list[PageEntry], problems: dict[str, str]
 ) -> Iterator[_GoldPage]:
     dataset, layer = search.dataset, search.metric.layer
-    contender, code = find_contender(dataset, search.system), code_key()
+    source, code = find_source(dataset, search.system), code_key()
     for entry in entries:
         try:
             gold = read_gold(dataset, entry.id)
@@ -174,9 +185,11 @@ def _gold_pages(
             continue
         if layer in gold.unmerged:
             problems[entry.id] = _UNMERGED
+        elif gold.status[layer] is GoldStatus.OUT_OF_DATE:
+            problems[entry.id] = _OUT_OF_DATE
         elif marks := gold.by_layer.get(layer):
             snapshot = snapshot_version(dataset, entry.id)
-            version = digest(code, contender.question(entry).key, snapshot, marks)
+            version = digest(code, source.for_page(entry).key, snapshot, marks)
             yield _GoldPage(entry, marks, version)
 
 

@@ -3,16 +3,18 @@
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, parse_qsl
 
 import streamlit as st
 from rich.cells import cell_len, set_cell_size
 
 from midashi.reporting.export import TABLE_FORMATS, export_tables
 from midashi.reporting.html import TABLE_CSS, html_table
-from midashi.reporting.table import Table
+from midashi.reporting.table import Place, Table
+from midashi_workbench.views.parts.navigation import open_screen
 
 if TYPE_CHECKING:
     import altair as alt
@@ -28,30 +30,44 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const link = event.target.closest("a");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    setTriggerValue("followed", link.search);
+    const screen = link.pathname === location.pathname ? "" : link.pathname.slice(1);
+    setTriggerValue("followed", { screen, query: link.search.slice(1) });
   };
 }
 """
 
 
-def show_table(table: Table, links: Mapping[tuple[int, str], str] | None = None) -> None:
+def show_table(table: Table, links: Mapping[Place, str] | None = None) -> None:
     """`links` has addresses by row number and column name."""
     st.html(f"<div><style>{TABLE_CSS}</style>{html_table(table, links)}</div>")
 
 
-def show_clickable_table(table: Table, links: Mapping[tuple[int, str], str], key: str) -> None:
-    """For links to the same screen. A click sets the URL's query without loading the app anew."""
+def show_clickable_table(table: Table, links: Mapping[Place, str], key: str) -> None:
+    """A link is followed without loading the app anew, which would forget the user's choices."""
 
     def follow() -> None:
-        query = st.session_state[key].followed or ""
-        for name, values in parse_qs(query.removeprefix("?")).items():
+        link = st.session_state[key].followed
+        for name, values in parse_qs(link["query"]).items() if link and not link["screen"] else ():
             if st.query_params.get_all(name) != values:  # One bound to a widget cannot be set.
                 st.query_params[name] = values
 
     component = st.components.v2.component(
         "midashi_table", html="<section></section>", css=TABLE_CSS, js=_FOLLOW_LINKS
     )
-    component(key=key, data=html_table(table, links), on_followed_change=follow)
+    link = component(key=key, data=html_table(table, links), on_followed_change=follow).followed
+    if link and link["screen"]:
+        open_screen(link["screen"], **dict(parse_qsl(link["query"])))
+
+
+def without_repeated_notes(tables: Sequence[Table]) -> list[Table]:
+    """For tables that stand one under another. An exported one keeps all its notes."""
+    copies, told = list(map(copy, tables)), set[str]()
+    for table in copies:
+        table.notes = [note for note in table.notes if note not in told]
+        told.update(table.notes)
+    for table in copies[:-1]:
+        table.signature = ""
+    return copies
 
 
 def clipped(text: str, width: int, *, keep_end: bool = False) -> str:
