@@ -22,6 +22,7 @@ def contents(markup, **settings):
 
 def test_an_anchor_is_one_content_with_all_inside_it():
     assert contents("a<a href=x>b<b>c</b><img></a><a href=y>d</a>") == ["a", "bc\ufffc", "d"]
+    assert contents("a<a name=x>b<b>c</b><img></a>d") == ["a", "bc\ufffc", "d"]
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,12 @@ def outline(system, markup):
         ("<ul><li>Word</ul>", "list tag"),
         ("<dl><dt>Word</dl>", "definition tag"),
         ("<p>１．概要</p>", "leading number"),
+        ("<p>2-1 概要</p>", "leading number"),
+        ("<p>2024年の予定</p>", "leading number"),
+        ("<ul>Word</ul>", "list tag"),
+        ("<dl><div>Word</div></dl>", "list tag"),
+        ("<div class=title><span class=x>Word</span></div>", "class midashi or title"),
+        ("<div class=title><p class=x>Word</p></div>", "class midashi or title"),
         ("<p>■概要</p>", "leading symbol"),
         ("<p><b>Word</b></p>", "wholly emphasised"),
         ("<p><font color=red>Word</font></p>", "wholly coloured"),
@@ -44,6 +50,29 @@ def outline(system, markup):
 def test_each_local_rule_makes_a_heading_and_is_named(markup, rule):
     (heading,) = load_system("local")(parse_page(markup + TEXT)).headings
     assert heading.reason == rule
+
+
+def test_a_class_around_many_lines_makes_none_a_heading():
+    assert outline("local", f"<div class=has-title>{TEXT}{TEXT}</div>") == []
+
+
+@pytest.mark.parametrize(
+    ("markup", "blocks"),
+    [
+        ("<a href=a>Home</a> &gt; <a href=b>News</a> &gt; Today", ["Home", "News"]),
+        ("Here: <a href=a>Home</a> ＞ <a href=b>News</a> ＞ <b>Today</b>", ["Home", "News"]),
+        ("<span>Home</span> | <span>News</span> | <span>Help</span>", ["Home", "News", "Help"]),
+        ("<span>Our <b>home</b></span> / <span>News</span>", ["Our home", "News"]),
+        ("Home <span>|</span> News <span>|</span> Help", ["Home", "News", "Help"]),
+        ("<span>Home</span> | <font color=red>News</font>", []),
+        ("<span>Home</span> | <a href=b>News</a>", []),
+        ("From 1990 - 2000, or so", []),
+    ],
+)
+def test_elements_that_agree_across_a_separator_are_a_repeat(markup, blocks):
+    page = parse_page(f"<p>{markup}</p>")
+    repeats = load_system("repeats")(page).repeats
+    assert [page.quote(block) for repeat in repeats for block in repeat.blocks] == blocks
 
 
 def test_ordinary_text_is_no_heading_whatever_its_colour():

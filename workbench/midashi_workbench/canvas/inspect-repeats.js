@@ -119,6 +119,7 @@ class Comparison {
     h("input", { type: "number", min: 1, ariaLabel: `${name} line`, oninput: () => this.#typed() }),
   );
   #verdict = h("output");
+  #why = h("p.why");
   #columns = h(".columns");
   element = h(".comparison", { hidden: true });
 
@@ -128,7 +129,7 @@ class Comparison {
     const [a1, a2, b1, b2] = this.#fields;
     const bar = h(".bar", null, h("b", null, "A"), "lines", a1, "–", a2, h("b", null, "B"), b1, "–", b2);
     bar.append(h(".spacer"), this.#verdict);
-    fill(this.element, bar, this.#columns);
+    fill(this.element, bar, this.#why, this.#columns);
   }
 
   get blocks() {
@@ -151,6 +152,7 @@ class Comparison {
     this.element.hidden = false;
     const answer = await this.screen.ask("alignment", { a: blocks[0], b: blocks[1] }).catch((error) => error);
     if (blocks !== this.blocks || !this.element.isConnected) return;
+    fill(this.#why, answer.why && `They form no repeat. ${answer.why}`);
     if (answer instanceof Error) {
       this.#verdict.replaceChildren();
       fill(this.#columns, hint(answer.message));

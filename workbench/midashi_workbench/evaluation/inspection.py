@@ -12,6 +12,7 @@ from midashi.systems.local import as_mark, find_headings
 from midashi.systems.repeats.corrections import corrected
 from midashi.systems.repeats.labels import ATTRIBUTES, label_name
 from midashi.systems.repeats.method import RepeatFinder, as_repeat
+from midashi.systems.repeats.verdicts import why_no_repeat
 
 Inspection = dict[str, Any]
 
@@ -76,6 +77,7 @@ def alignment_report(finder: RepeatFinder, threshold: float, a: Span, b: Span) -
     return {
         "score": score,
         "alike": score >= threshold,
+        "why": why_no_repeat(finder, threshold, a, b) if score >= threshold else "",
         "columns": [
             {
                 "labels": [label and label_name(label) for label in (x, y)],

@@ -13,7 +13,7 @@ from midashi.errors import MidashiError
 from midashi.page import Page
 from midashi.structure import Span
 from midashi.systems import load_system
-from midashi.systems.repeats.method import RepeatFinder
+from midashi.systems.repeats.method import RepeatFinder, page_for
 from midashi.systems.repeats.parameters import RepeatParameters
 from midashi_workbench.evaluation import inspection
 from midashi_workbench.server import access, snapshots
@@ -40,7 +40,8 @@ def report(request: Request) -> Response:
     if step == "distance":
         return snapshots.json_response(inspection.distance_report(page, parameters))
     with _one_search_at_a_time:
-        finder, threshold = _finder(page, replace(parameters, threshold=0.0)), parameters.threshold
+        page, finder = _finder(page, replace(parameters, threshold=0.0))
+        threshold = parameters.threshold
         if step in _REPORTS:
             return snapshots.json_response(_REPORTS[step](page, finder, threshold))
         return snapshots.json_response(
@@ -49,8 +50,9 @@ def report(request: Request) -> Response:
 
 
 @lru_cache(maxsize=4)
-def _finder(page: Page, parameters: RepeatParameters) -> RepeatFinder:
-    return RepeatFinder(page.lines, parameters)
+def _finder(page: Page, parameters: RepeatParameters) -> tuple[Page, RepeatFinder]:
+    page = page_for(page, parameters.separators)
+    return page, RepeatFinder(page.lines, parameters)
 
 
 def _lines(text: str) -> Span:

@@ -55,15 +55,19 @@ class SplitPoint(Struct):
 def extract_contents(page: Page, parameters: DistanceParameters) -> list[ContentItem]:
     """§3.2 A: anchors with all inside them, large or described images, and other text."""
     contents: list[ContentItem] = []
+    anchors: dict[int, int] = {}  # The outermost `<a>` around each box, with or without `href`.
+    for index, box in enumerate(page.boxes):
+        if box.tag == "a" and index not in anchors:
+            anchors |= dict.fromkeys(range(index, box.last + 1), index)
     link = -1
     for run in page.runs:
         box = page.boxes[run.box]
         if box.style.hidden:
             continue
-        if run.link >= 0 and run.link == link:
+        if anchors.get(run.box) == link:
             contents[-1] = ContentItem(contents[-1].start, run.end, True)
             continue
-        link = run.link
+        link = anchors.get(run.box, -1)
         if link < 0 and box.tag == "img" and not box.alt:
             width, height = image_size(box)
             if (width or 0) < parameters.pr or (height or 0) < parameters.pc:

@@ -12,6 +12,7 @@ from midashi.systems.local import as_mark, find_headings
 from midashi.systems.repeats.alignment import Aligner
 from midashi.systems.repeats.corrections import corrected
 from midashi.systems.repeats.cut import Cutter
+from midashi.systems.repeats.inline import cut_at_separators
 from midashi.systems.repeats.labels import MEMBER, label_name, label_string, without_runs
 from midashi.systems.repeats.parameters import RepeatParameters
 from midashi.systems.repeats.search import PoolEntry, RepeatSearch
@@ -60,17 +61,23 @@ def find_repeats(page: Page, parameters: RepeatParameters) -> Structure:
 
 def sweep(page: Page, settings: Sequence[RepeatParameters]) -> Iterator[Structure]:
     """Settings that differ only in their threshold share their cuts, alignments and marks."""
-    local = find_headings(page)
-    finders = cache(partial(RepeatFinder, page.lines))
-    heading_mark = cache(partial(as_mark, page))
-    repeat_mark = cache(partial(as_repeat, page))
+    pages = cache(partial(page_for, page))
+    local = cache(find_headings)
+    finders = cache(lambda page, parameters: RepeatFinder(page.lines, parameters))
+    heading_mark, repeat_mark = cache(as_mark), cache(as_repeat)
     for parameters in settings:
-        finder = finders(replace(parameters, threshold=0.0))
-        pool = finder.pool(parameters.threshold)
-        headings = corrected(local, [entry.blocks for entry in pool], len(page.lines))
+        page = pages(parameters.separators)
+        pool = finders(page, replace(parameters, threshold=0.0)).pool(parameters.threshold)
+        headings = corrected(local(page), [entry.blocks for entry in pool], len(page.lines))
         yield Structure(
-            headings=tuple(map(heading_mark, headings)), repeats=tuple(map(repeat_mark, pool))
+            headings=tuple([heading_mark(page, heading) for heading in headings]),
+            repeats=tuple([repeat_mark(page, entry) for entry in pool]),
         )
+
+
+def page_for(page: Page, separators: bool) -> Page:
+    """The page with the lines that the method counts in."""
+    return cut_at_separators(page) if separators else page
 
 
 def as_repeat(page: Page, entry: PoolEntry) -> Repeat:

@@ -1,5 +1,6 @@
 """§5.4.2 ⑩ and (2), §5.4.3: judge the candidates, inner ones first, and keep the best order."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import inf
@@ -83,6 +84,20 @@ class RepeatSearch:
         form = self._form(stretch, best_cut, best_chains)
         readings[stretch] = reading = Reading(best_merit, form, best_cut, best_chains, low, high)
         return reading
+
+    def candidate_end(self, stretch: Stretch, place: int) -> int:
+        """Where the best order ends a block that opens at that label. Call `read` first."""
+        offset = 0
+        while cut := self.readings[stretch].cut:
+            index = bisect_right([block.start for block in cut.blocks], place - offset)
+            if index and place - offset == cut.blocks[index - 1].start:
+                return offset + cut.blocks[index - 1].end
+            if index and place - offset >= cut.blocks[index - 1].end:
+                break
+            offset += cut.blocks[index - 1].start + 1 if index else 0
+            stretch = cut.parts[index]
+        following = stretch.labels.find(stretch.labels[place - offset], place - offset + 1)
+        return offset + (following if following > 0 else len(stretch.labels))
 
     def _judge(self, cut: Division, threshold: float) -> tuple[int, list[Span], float, float]:
         """Chain neighbours that are alike. Also gives the nearest scores that failed and passed."""

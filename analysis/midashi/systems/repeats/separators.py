@@ -7,7 +7,7 @@ from operator import attrgetter
 from midashi.page.model import Line
 from midashi.systems.repeats.labels import MEMBER, SEPARATOR
 
-_TABLE_1 = re.compile(r"[-－>＞,，/／\\＼|｜(（)）]|>>|＞＞")
+TABLE_1 = re.compile(r"[-－>＞,，/／\\＼|｜(（)）]|>>|＞＞")
 _must_agree = attrgetter("link", "color", "background")
 
 
@@ -16,7 +16,7 @@ def separated_repeats(lines: Sequence[Line]) -> tuple[list[list[int]], dict[int,
     labels = {
         index: SEPARATOR
         for index, line in enumerate(lines)
-        if line.table < 0 and (line.separator or _TABLE_1.fullmatch(line.text))
+        if line.table < 0 and (line.separator or TABLE_1.fullmatch(line.text))
     }
     repeats: list[list[int]] = []
     for index in list(labels):
