@@ -106,8 +106,8 @@ def _csv(tables: Sequence[Table]) -> bytes:
     """One rectangle for all tables, with the byte order mark by which Excel knows UTF-8."""
     import pandas as pd
 
-    def safe(cell: Cell) -> Cell:
-        return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+    def safe(cell: Cell) -> str:
+        return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else str(cell)
 
     frames = [table.frame.astype(object).where(table.frame.notna(), DASH) for table in tables]
     whole = pd.concat(frames, keys=range(len(frames))) if frames else pd.DataFrame()
