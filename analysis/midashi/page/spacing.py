@@ -43,6 +43,8 @@ def _is_false_gap(left: Run, right: Run, boxes: list[Box]) -> bool:
     if "\n" not in gap:
         return all(boxes[run.box].tag in ("ruby", "rb") for run in (left, right))
     # Between two links, tags or fields, the break is all that keeps them apart.
+    if boxes[left.box].style.size != boxes[right.box].style.size:
+        return False
     closed, index = [], left.box
     while boxes[index].end < right.end:
         closed.append(boxes[index])
