@@ -1,75 +1,169 @@
-"""One call from a page to its structure."""
+"""One call from a page to its structure, and from there to text."""
 
 import re
-from dataclasses import dataclass
-from html import escape
+import warnings
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from midashi.errors import MidashiError
+from midashi.batch import find_pages, read
+from midashi.errors import MidashiError, PageError
+from midashi.output.clean_copy import CleanCopy
+from midashi.output.outline import to_outline
 from midashi.output.predictions import prediction
-from midashi.output.sections import Section, sections, to_markdown, to_outline
-from midashi.page import Page, parse_page, read_page
-from midashi.structure import Structure
+from midashi.output.sections import Section, markdown, sections
+from midashi.page import Page, parse_page, require_text
+from midashi.structure import Layer, Structure
 from midashi.systems import DEFAULT_SYSTEM, Setting, System, load_system
-from midashi.systems.numbered_lines import numbered_lines
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+if TYPE_CHECKING:
+    from lxml.etree import _Element, _ElementTree
+
+    from midashi.output.chunks import Chunk
+
+CHUNK_SIZE = 2000
+TEXT_LAYERS: tuple[Layer, ...] = ("headings", "content")
+"""All that Markdown, sections, chunks and XML are made from."""
+
+_TAG = re.compile(r"^\W*<|<[a-zA-Z!][^<>]*>")
 
 
 @dataclass(frozen=True)
 class Analysis:
+    """With `main`, each of the text methods keeps only the main content."""
+
     page: Page
     structure: Structure
+    source: str = ""
+    """The page's path, or its name in an archive."""
 
-    def sections(self) -> list[Section]:
+    def markdown(self, *, main: bool = False) -> str:
+        structure = self.with_content if main else self.structure
+        return markdown(CleanCopy(self.page, structure, main=main))
+
+    def sections(self, *, main: bool = False) -> list[Section]:
         """The visible text in order, each part with the path of titles above it."""
-        return sections(self.page, self.structure)
+        return sections(CleanCopy(self.page, self.with_content, main=main))
 
-    def markdown(self) -> str:
-        return to_markdown(self.page, self.structure)
+    def chunks(
+        self, size: int = CHUNK_SIZE, *, length: Callable[[str], int] = len, main: bool = False
+    ) -> list["Chunk"]:
+        """Markdown in parts of at most `size`, as `length` counts: characters, or your tokens."""
+        from midashi.output.chunks import chunks
 
-    def outline(self) -> str:
-        return to_outline(self.page, self.structure)
+        return chunks(CleanCopy(self.page, self.with_content, main=main), size, length)
+
+    def to_xml(self, *, main: bool = False) -> "_Element":
+        """Nested sections as an lxml tree."""
+        from midashi.output.xml import to_xml
+
+        return to_xml(CleanCopy(self.page, self.with_content, main=main), self.source)
+
+    def outline(self, *, main: bool = False) -> str:
+        return to_outline(self.page, self.with_content if main else self.structure, main=main)
 
     def prediction(self, source: str = "") -> dict[str, Any]:
         """One record of a predictions file."""
-        return prediction(self.page, self.structure, source)
+        return prediction(self.page, self.structure, source or self.source)
 
-    def render(self, form: str, source: str, *, named: bool = False) -> bytes:
-        """What `midashi analyze` prints for the page; `named` heads text with its source."""
-        if form == "jsonl":
-            return msgspec.json.encode(self.prediction(source)) + b"\n"
-        if form == "sections":
-            rows = ({"source": source, **msgspec.structs.asdict(s)} for s in self.sections())
-            return msgspec.json.Encoder().encode_lines(rows)
-        if form == "markdown":
-            text = self.markdown()
-            text = f"<!-- {escape(source)} -->\n\n{text}\n" if named else text
-        else:
-            text = numbered_lines(self.page) if form == "lines" else self.outline()
-            text = f"== {source}\n{text}\n" if named else text
-        # A page must not be able to send commands to the terminal.
-        return _CONTROL.sub("", text).encode()
+    @cached_property
+    def with_content(self) -> Structure:
+        """The structure, with the default system's main content if it has none of its own."""
+        return completed(self.page, self.structure, "content")
+
+
+def completed(page: Page, structure: Structure, *layers: Layer) -> Structure:
+    """The default system supplies those of the layers that the structure lacks."""
+    missing = [layer for layer in layers if getattr(structure, layer) is None]
+    if not missing:
+        return structure
+    found = load_system(DEFAULT_SYSTEM)(page, missing)
+    return msgspec.structs.replace(structure, **{name: getattr(found, name) for name in missing})
 
 
 def analyze(
-    source: str | PathLike[str] | bytes | Page,
+    source: "str | PathLike[str] | bytes | Page | _Element | _ElementTree[_Element]",
     system: str | System = DEFAULT_SYSTEM,
+    *,
+    url: str = "",
+    layers: Collection[Layer] | None = None,
     **settings: Setting,
 ) -> Analysis:
-    """Analyse a page given as a path, as the bytes of its markup, or already parsed."""
+    """Analyse a page given as a path, as markup, as an lxml tree or as a `Page`.
+
+    `url` is its address, which makes links absolute. Naming the `layers` that you need saves time.
+    """
+    chosen, name = _system(system, settings), ""
     if isinstance(source, Page):
         page = source
-    elif isinstance(source, bytes):
-        page = parse_page(source)
-    elif isinstance(source, str) and source.lstrip().startswith("<"):
-        raise MidashiError("Text is taken as a path. Pass markup as midashi.page.parse_page(text).")
+    elif isinstance(source, bytes) or (isinstance(source, str) and _is_markup(source)):
+        page = parse_page(source, url=url)
+    elif isinstance(source, str | PathLike):
+        name, page = _only_page(Path(source))
     else:
-        page = read_page(Path(source))
-    if isinstance(system, str):
-        system = load_system(system)
-    return Analysis(page, (system.with_settings(settings) if settings else system)(page))
+        page = parse_page(_serialised(source), url=url)
+    if url and url != page.url:
+        page = replace(page, url=url)
+    require_text(page)
+    return Analysis(page, chosen(page, layers), name)
+
+
+def analyze_all(
+    *paths: str | PathLike[str],
+    system: str | System = DEFAULT_SYSTEM,
+    layers: Collection[Layer] | None = None,
+    **settings: Setting,
+) -> Iterator[Analysis]:
+    """Analyse each page in some files, folders and archives, one at a time.
+
+    A page that cannot be read is named in a warning, and the rest go on.
+    """
+    chosen = _system(system, settings)
+    for path in map(Path, paths):
+        if not path.exists():
+            raise MidashiError(f"There is no file or folder {path}.")
+    with find_pages(list(map(Path, paths))) as found:
+        for problem in found.problems + found.notes:
+            warnings.warn(problem, stacklevel=2)
+        for source, name in found.pages:
+            try:
+                analysis = analyze(read(source), chosen, layers=layers)
+            except PageError as error:
+                warnings.warn(f"{name}: {error}", stacklevel=2)
+            else:
+                yield replace(analysis, source=name)
+
+
+def _system(system: str | System, settings: dict[str, Setting]) -> System:
+    chosen = load_system(system) if isinstance(system, str) else system
+    return chosen.with_settings(settings) if settings else chosen
+
+
+def _is_markup(text: str) -> bool:
+    if re.match("https?://", text):
+        raise MidashiError("Pages are not fetched. Pass the page's markup, and its address as url.")
+    return not text.strip() or bool(_TAG.search(text))
+
+
+def _only_page(path: Path) -> tuple[str, Page]:
+    with find_pages([path]) as found:
+        if len(found.pages) > 1:
+            raise MidashiError(f"{path} holds {len(found.pages)} pages: use analyze_all.")
+        if not found.pages:
+            raise PageError(found.problems[0])
+        source, name = found.pages[0]
+        return name, read(source)
+
+
+def _serialised(tree: "_Element | _ElementTree[_Element]") -> str:
+    from lxml import etree
+
+    if not isinstance(tree, etree._Element | etree._ElementTree):
+        kind = type(tree).__name__
+        raise MidashiError(f"A page is a path, markup, an lxml tree or a Page, not a {kind}.")
+    return etree.tostring(tree, method="html", encoding="unicode", with_tail=False)

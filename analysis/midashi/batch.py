@@ -1,16 +1,20 @@
-"""Work on many pages: in this process, on all cores, or on a Dask cluster."""
+"""Find many pages and work on them: in this process, on all cores, or on a Dask cluster."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple, TypeVar
 
+from midashi.archives import ArchivedPage, is_archive_name, read_archives
 from midashi.errors import MidashiError, failure_message
-from midashi.page import FolderAssets, Page, parse_page, read_page
+from midashi.page import Assets, FolderAssets, Page, parse_page, read_page
 from midashi.page.css.sheets import stylesheets
 from midashi.page.document import parse_document, read_markup
+from midashi.page.files import files_under, is_page_name
 
 Argument = TypeVar("Argument")
 Result = TypeVar("Result")
@@ -39,16 +43,81 @@ class Failure:
     message: str
 
 
+@dataclass(frozen=True)
+class HeldPage:
+    """A page in memory, with any stylesheets that travel with it."""
+
+    markup: bytes
+    url: str = ""
+    assets: Assets | None = None
+    declared: str | None = None
+
+    def read(self) -> bytes:
+        return self.markup
+
+
+Source = Path | HeldPage | ArchivedPage
+
+
+class Found(NamedTuple):
+    pages: list[tuple[Source, str]]
+    """Each with its name."""
+    problems: list[str]
+    notes: list[str]
+    """Of what was passed over or is incomplete, and is no failure."""
+
+
+@contextmanager
+def find_pages(paths: Sequence[Path]) -> Iterator[Found]:
+    """Those in files and folders, and then those in archives, which stay unpacked meanwhile."""
+    found, archives = Found([], [], []), []
+    for path in paths:
+        files = [path]
+        if path.is_dir():
+            inside = files_under(path, lambda at, why: found.problems.append(f"{at}: {why}"))
+            files = [f for f in inside if is_page_name(f.name) or is_archive_name(f.name)]
+        if not files:
+            found.problems.append(f"{path}: the folder holds no HTML files")
+        for file in files:
+            name = file.as_posix().encode(errors="replace").decode()
+            if is_archive_name(file.name):
+                archives.append((name, file))
+            else:
+                found.pages.append((file, name))
+    if not archives:
+        yield found
+        return
+    with TemporaryDirectory(prefix="midashi-") as scratch:
+        contents = read_archives(archives, Path(scratch))
+        found.pages.extend((page, page.name) for page in contents.pages)
+        found.problems.extend(f"{name}: {cause}" for name, cause in contents.failed)
+        skipped = found.notes if found.pages else found.problems
+        skipped.extend(f"{name}: {cause}" for name, cause in contents.skipped)
+        found.notes.extend(
+            f"{page.name}: {page.warning}" for page in contents.pages if page.warning
+        )
+        yield found
+
+
+def read(source: Source, encoding: str | None = None) -> Page:
+    if isinstance(source, Path):
+        return read_page(source, encoding=encoding)
+    markup, url, declared = source.read(), source.url, source.declared
+    return parse_page(markup, url=url, assets=source.assets, encoding=encoding, declared=declared)
+
+
 def map_pages(
     work: Callable[[Page, Argument], Result],
-    tasks: Sequence[tuple[Path, Argument]],
+    tasks: Sequence[tuple[Source, Argument]],
     workers: Workers = ALL_CORES,
     *,
     encoding: str | None = None,
 ) -> Iterator[Result | Failure]:
     """Yield `work(page, argument)` for each task, in order, holding few pages at a time."""
-    reader = _packed if workers.scheduler else _on_disk
-    calls = (partial(_attempt, work, reader(path, encoding), argument) for path, argument in tasks)
+    calls = (
+        partial(_attempt, work, _packed(at, encoding) if workers.scheduler else at, encoding, value)
+        for at, value in tasks
+    )
     if workers.scheduler and tasks:
         return _on_cluster(calls, workers.scheduler)
     if workers.jobs == 1 or len(tasks) < (2 if workers.jobs else FEW_PAGES):
@@ -57,29 +126,30 @@ def map_pages(
 
 
 def _attempt(
-    work: Callable[[Page, Any], Result], read: Callable[[], Page] | Failure, argument: object
+    work: Callable[[Page, Any], Result],
+    source: Source | Failure,
+    encoding: str | None,
+    argument: object,
 ) -> Result | Failure:
     try:
-        return read if isinstance(read, Failure) else work(read(), argument)
+        return source if isinstance(source, Failure) else work(read(source, encoding), argument)
     except Exception as error:  # Users' own systems may raise anything; the other pages go on.
         return Failure(failure_message(error))
 
 
-def _on_disk(path: Path, encoding: str | None) -> Callable[[], Page]:
-    return partial(read_page, path, encoding=encoding)
-
-
-def _packed(path: Path, encoding: str | None) -> Callable[[], Page] | Failure:
-    """A reader that carries the page's markup and stylesheets with it."""
-    folder = FolderAssets(path)
+def _packed(source: Source, encoding: str | None) -> HeldPage | Failure:
+    """The page with its stylesheets, for a machine that cannot open its files."""
     sheets: dict[str, bytes | None] = {}
     try:
-        markup = read_markup(path)
-        document = parse_document(markup, encoding=encoding)
-        stylesheets(document, folder.url, lambda url: sheets.setdefault(url, folder(url)))
+        if isinstance(source, Path):
+            folder = FolderAssets(source)
+            source = HeldPage(read_markup(source), folder.url, folder)
+        markup, assets = source.read(), source.assets or sheets.get
+        document = parse_document(markup, encoding=encoding, declared=source.declared)
+        stylesheets(document, source.url, lambda url: sheets.setdefault(url, assets(url)))
     except MidashiError as error:
         return Failure(str(error))
-    return partial(parse_page, markup, url=folder.url, assets=sheets.get, encoding=encoding)
+    return HeldPage(markup, source.url, sheets.get, source.declared)
 
 
 def _in_parallel(calls: Iterable[Callable[[], Result]], jobs: int) -> Iterator[Result]:

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from midashi.output.small_screen import MENU_SIZE, rebuild
 from midashi.page import parse_page
-from midashi.structure import Segment
+from midashi.structure import Content, Segment, Structure
 from midashi.systems import load_system
 from midashi_workbench.importing import import_paths
 from midashi_workbench.importing.snapshot import freeze
@@ -33,7 +33,7 @@ def text_of(small):
 
 
 def whole(markup, **options):
-    (small,) = rebuild(parse_page(markup), [], **options)
+    (small,) = rebuild(parse_page(markup), Structure(), **options)
     return small
 
 
@@ -47,7 +47,7 @@ def test_a_segment_tree_becomes_short_menus_that_reach_every_page():
         "".join(f"{'<div>' * (n % 7)}<p>第{n}節</p>{'</div>' * (n % 7)}" for n in range(60))
     )
     segments = load_system("distance").with_settings({"n1": 0})(page).segments
-    pages = rebuild(page, segments)
+    pages = rebuild(page, Structure(segments=tuple(segments)))
     listed = {small.file: [a.attr("href") for a in main_of(small).select("a")] for small in pages}
     assert pages[0].file == "index.html"
     assert sorted(file for files in listed.values() for file in files) == sorted(list(listed)[1:])
@@ -62,12 +62,32 @@ def test_all_text_is_kept_once_wherever_segments_start_and_end(edges):
     )
     edges = sorted({min(edge, len(page.text)) for edge in edges})
     segments = [Segment(span=span) for span in zip(edges[::2], edges[1::2], strict=False)]
-    assert "".join(map(text_of, leaves(rebuild(page, segments)))) == page.text
+    assert (
+        "".join(map(text_of, leaves(rebuild(page, Structure(segments=tuple(segments))))))
+        == page.text
+    )
 
 
 def test_spaces_hidden_text_and_markup_in_text():
     small = whole("<p>one <b>two</b> th<i>ree</i><span hidden>secret</span> &lt;script&gt;</p>")
     assert main_of(small).text.split() == ["one", "two", "three", "<script>"]
+
+
+def test_the_main_content_leads():
+    page = parse_page("<p>Menu<p>First<p>Second<p>Footer")
+    segments = tuple(Segment(span=line.span) for line in page.lines)
+    pages = rebuild(page, Structure(segments=segments, content=(Content(span=(4, 15)),)))
+    order = ["First", "Second", "Menu", "Footer"]
+    assert [text_of(small) for small in leaves(pages)] == order
+    assert [link.text for link in main_of(pages[0]).select("a")] == order
+
+
+def test_buttons_and_menus_keep_their_labels():
+    small = whole(
+        "<p>Size <select><option>Small<option>Large</select><input type=submit value=Order>"
+        "<a href=/cart aria-label=Cart><svg></svg></a><input type=hidden value=secret>"
+    )
+    assert main_of(small).text == "Size Small / Large Order Cart"
 
 
 def test_code_keeps_its_lines():
@@ -95,7 +115,7 @@ def test_images_come_along_even_when_the_snapshot_shares_them():
     original = parse_page("<p>Text</p>" + "<p><img src=a.gif alt=A></p>" * 3)
     small = whole(freeze(original, "http://example.org/", lambda url: image).data)
     assert len(main_of(small).select("img")) == 3
-    assert small.html.count(base64.b64encode(image).decode()) == 2
+    assert small.html.count(base64.b64encode(image).decode()) == 1
     assert main_of(whole("<p><img src=http://example.org/a.gif alt=Gone></p>")).text == "Gone"
 
 

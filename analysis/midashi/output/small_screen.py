@@ -1,32 +1,29 @@
 """A page rebuilt as small linked pages (the content-distance paper, §3.1).
 
 Its segment tree becomes menus of objects, each opening on its contents. The pages are written
-afresh from the page's text, so nothing of its markup or code comes along.
+from the cleaned copy, so nothing of its markup or code comes along.
 """
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from html import escape
-from itertools import groupby, pairwise
-from operator import attrgetter
+from itertools import pairwise
 from typing import NamedTuple
 
+from midashi.output.addresses import is_on_the_web
+from midashi.output.clean_copy import CleanCopy
+from midashi.output.markup import Writer
+from midashi.output.pieces import Inline, Piece, within
 from midashi.page import Box, Line, Page, image_size
-from midashi.page.assets import join_url
-from midashi.page.images import is_icon
-from midashi.structure import Segment, Span, outer_first, parents
+from midashi.page.images import image_source
+from midashi.structure import Segment, Span, Structure, outer_first, overlap, parents
 
 MENU_SIZE = 9
 """Nested splits are opened up until a menu has as many entries as a keypad has digits."""
 
-_EMBEDDED_IMAGE = re.compile(r"data:image/[\w.+-]+[;,].", re.IGNORECASE)
-# A snapshot holds an image that it uses often once, in a rule that its uses name by a key.
-_SHARED_IMAGE = re.compile(
-    rb'\[data-midashi-content="(\w+)"\]\)\{content:url\("(data:image/[\w.+-]+;base64,[\w+/=]+)"'
-)
+_EMBEDDED_IMAGE = re.compile(r'data:image/[\w.+-]+[;,][^"\\<\n\r\f]++\Z', re.IGNORECASE)
+"""And fit to stand in a CSS string."""
 _HEAD = """<!doctype html>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; \
@@ -44,13 +41,14 @@ main a, u { text-decoration: underline dotted #888; }
 nav { position: sticky; top: 0; display: flex; background: Canvas; border-bottom: 1px solid #8885; }
 nav > * { flex: 1; padding: 10px; text-align: center; }
 nav span { opacity: .35; }
-h1, h2 { margin: .8em 0 .4em; font-size: 1.15em; line-height: 1.3; }
+h1, h2, h3, h4, h5, h6 { margin: .8em 0 .4em; font-size: 1.05em; line-height: 1.3; }
+h1, h2 { font-size: 1.15em; }
 p { margin: .55em 0; }
 pre { font-size: 13px; white-space: pre-wrap; }
-.item { display: list-item; margin-left: 1.2em; }
-ol { margin: 0; padding-left: 1.5em; }
-li { border-top: 1px solid #8884; }
-li a { display: block; padding: 8px 0; text-decoration: none; }
+blockquote { margin: .55em 0; padding-left: .8em; border-left: 3px solid #8886; }
+ol, ul { margin: .4em 0; padding-left: 1.5em; }
+.menu li { border-top: 1px solid #8884; }
+.menu a { display: block; padding: 8px 0; text-decoration: none; }
 small { display: block; overflow: hidden; color: CanvasText; opacity: .7; white-space: nowrap;
   text-overflow: ellipsis; }
 img { max-width: 100%; height: auto; vertical-align: middle; }
@@ -78,19 +76,22 @@ class _Object:
 
 
 def rebuild(
-    page: Page, segments: Sequence[Segment], *, links: bool = False, url: str = ""
+    page: Page, structure: Structure, *, links: bool = False, url: str = ""
 ) -> list[SmallPage]:
-    """The pages, `index.html` first. Only with `links` do they keep links to the web.
+    """The pages, `index.html` first, then the main content.
 
-    Images come along if the page holds them, as a snapshot does.
+    Only with `links` do they keep links to the web. Images come along if the page holds them, as
+    a snapshot does.
     """
-    objects = list(_menus(_tree(page, segments)))
+    copy = CleanCopy(replace(page, url=url) if url else page, structure, labels=True)
+    pieces = [piece for each in copy.stretches() for piece in each.heading + each.body]
+    objects = list(_menus(_tree(page, structure.segments or ()), copy.content))
     for number, each in enumerate(objects[1:], 1):
         each.file = f"{number}.html"
     leaves = [each for each in objects if not each.parts]
     before = {after: leaf for leaf, after in pairwise(leaves)}
     after = dict(pairwise(leaves))
-    writer = _Writer(page, links, url)
+    writer = _PhoneWriter(page, copy.pieces, copy.writer.addresses, links)
     small_pages = []
     for each in objects:
         title = (not each.menu and page.title) or _title(page, each.span)
@@ -99,7 +100,10 @@ def rebuild(
             f'<a href="{to.file}">{label}</a>' if to else f"<span>{label}</span>"
             for label, to in ways.items()
         )
-        body = _menu(page, title, each) if each.parts else writer.contents(each.span)
+        if each.parts:
+            body = _menu(page, title, each)
+        else:
+            body = writer.contents(within(pieces, each.span))
         bar = f"<nav>{navigation}</nav>" if each.menu else ""
         html = f"{_HEAD}<title>{escape(title)}</title>\n{bar}\n<main>{body}</main>\n"
         menu = each.menu.file if each.menu else None
@@ -122,8 +126,14 @@ def _tree(page: Page, segments: Sequence[Segment]) -> _Object:
     return objects[0]
 
 
-def _menus(root: _Object) -> Iterator[_Object]:
-    """The objects that get a page, in reading order."""
+def _menus(root: _Object, content: Sequence[Span]) -> Iterator[_Object]:
+    """The objects that get a page, in reading order: in each menu, the main content leads."""
+    all_main = sum(end - start for start, end in content)
+
+    def is_main(part: _Object) -> bool:
+        shared = sum(overlap(part.span, span) for span in content)
+        return 2 * shared > min(part.span[1] - part.span[0], all_main)
+
     pending = [root]
     while pending:
         menu = pending.pop()
@@ -133,6 +143,7 @@ def _menus(root: _Object) -> Iterator[_Object]:
             menu.parts[index : index + 1] = largest.parts
         if len(menu.parts) == 1:
             menu.parts = menu.parts[0].parts
+        menu.parts.sort(key=is_main, reverse=True)
         for part in menu.parts:
             part.menu = menu
         pending += reversed(menu.parts)
@@ -154,7 +165,7 @@ def _menu(page: Page, title: str, menu: _Object) -> str:
             f'<li><a href="{part.file}"{key}>{escape(name)}{" ›" * bool(part.parts)}'
             f"<small>{escape(rest[:100])}</small></a>"
         )
-    return f"<h1>{escape(title)}</h1><ol>{''.join(entries)}</ol>"
+    return f"<h1>{escape(title)}</h1><ol class=menu>{''.join(entries)}</ol>"
 
 
 def _title(page: Page, span: Span) -> str:
@@ -174,110 +185,32 @@ def _shared(a: Span, b: Span) -> Span:
     return max(a[0], b[0]), min(a[1], b[1])
 
 
-@dataclass(frozen=True)
-class _Writer:
-    page: Page
+@dataclass
+class _PhoneWriter(Writer):
+    """It keeps only the images that the page holds, and links only if asked to."""
+
     links: bool
-    url: str
+    shown: dict[str, int] = field(default_factory=dict)
+    """The number of each image on the small page that is being written."""
 
-    def contents(self, span: Span) -> str:
-        lines = [self.page.lines[index] for index in self.page.lines_in(span)]
-        markup = "\n".join(
-            self._paragraphs(list(group), span) if table < 0 else self._table(list(group), span)
-            for table, group in groupby(lines, lambda line: line.table)
-        )
-        keys = set(re.findall(r' data-image="(\w+)"', markup)) & self._shared_images.keys()
-        rules = [f'[data-image="{k}"]{{content:url("{self._shared_images[k]}")}}' for k in keys]
-        return f"<style>{''.join(sorted(rules))}</style>{markup}" if rules else markup
+    def contents(self, pieces: Sequence[Piece]) -> str:
+        """Each image stands once, in a rule, however often it is shown."""
+        self.shown.clear()
+        markup = self.html(pieces)
+        rules = "".join(f'.i{n}{{content:url("{url}")}}' for url, n in self.shown.items())
+        return f"<style>{rules}</style>{markup}" if rules else markup
 
-    @cached_property
-    def _shared_images(self) -> dict[str, str]:
-        return {key.decode(): url.decode() for key, url in _SHARED_IMAGE.findall(self.page.source)}
+    def tags(self, inline: Inline) -> tuple[str, str]:
+        if inline.tag != "a":
+            return super().tags(inline)
+        address = self.addresses.of_link(self.page.boxes[inline.box]) if self.links else ""
+        return super().tags(inline) if is_on_the_web(address) else ("<u>", "</u>")
 
-    def _paragraphs(self, lines: list[Line], span: Span) -> str:
-        paragraphs: list[list[Line]] = []
-        for line in lines:
-            if not (line.continues and paragraphs):
-                paragraphs.append([])
-            paragraphs[-1].append(line)
-        written = []
-        for paragraph in paragraphs:
-            first = paragraph[0]
-            tag = "h2" if first.heading_tag else "pre" if self._is_code(first) else "p"
-            look = ' class="item"' * bool(first.list_tag and not first.heading_tag)
-            text = " ".join(self._line(line, span) for line in paragraph).strip("\n")
-            if text.strip():
-                written.append(f"<{tag}{look}>{text}</{tag}>")
-        return "\n".join(written)
-
-    def _table(self, lines: list[Line], span: Span) -> str:
-        boxes = self.page.boxes
-
-        def cell_of(line: Line) -> int:
-            box = line.box
-            while box > line.table and boxes[box].tag not in ("td", "th", "caption"):
-                box = boxes[box].parent
-            return box
-
-        texts: dict[int, list[str]] = {}
-        for line in lines:
-            texts.setdefault(cell_of(line), []).append(self._line(line, span))
-        # From the start of the first row, and with the empty cells, to keep the columns.
-        first = min(texts)
-        first = boxes[first].parent if boxes[first].tag in ("td", "th") else first
-        written = []
-        for index in range(first, max(texts) + 1):
-            box = boxes[index]
-            if index in texts or box.tag in ("tr", "td", "th"):
-                tag = box.tag if box.tag in ("tr", "th", "caption") else "td"
-                spans = _attributes({name: box.element.attr(name) for name in _SPANS})
-                written.append(f"<{tag}{spans}>{'<br>'.join(texts.get(index, ()))}")
-        return f"<table>{''.join(written)}</table>"
-
-    def _line(self, line: Line, span: Span) -> str:
-        page, pieces = self.page, []
-        start, end = _shared(line.span, span)
-        first = bisect_right(page.runs, start, key=attrgetter("end"))
-        for run in page.runs[first : bisect_left(page.runs, end, key=attrgetter("start"))]:
-            box = page.boxes[run.box]
-            if box.style.hidden:
-                continue
-            if box.tag == "img":
-                text = _image(box)
-            elif self._is_code(line) and start <= run.start and run.end <= end:
-                pieces.append(escape(run.text))
-                continue
-            else:
-                text = escape(page.quote(_shared((start, end), (run.start, run.end))))
-                text = f"<b>{text}</b>" if box.style.weight >= 600 else text
-            if text and run.link >= 0:
-                text = self._link(page.boxes[run.link], text)
-            pieces.append(" " * run.text[0].isspace() + text + " " * run.text[-1].isspace())
-        return "".join(pieces)
-
-    def _is_code(self, line: Line) -> bool:
-        return self.page.boxes[line.block].tag == "pre"
-
-    def _link(self, anchor: Box, text: str) -> str:
-        written = anchor.element.attr("data-midashi-href") or anchor.element.attr("href") or ""
-        address = join_url(self.url, written) if self.links else ""
-        if address.lower().startswith(("http://", "https://")):
-            return f'<a href="{escape(address)}">{text}</a>'
-        return f"<u>{text}</u>"
-
-
-_SPANS = ("colspan", "rowspan")
-
-
-def _image(box: Box) -> str:
-    source = box.element.attr("src") or ""
-    if not _EMBEDDED_IMAGE.match(source) or (is_icon(box) and not box.alt):
-        return escape(box.alt)
-    width, _ = image_size(box)
-    key = box.element.attr("data-midashi-content")
-    attributes = {"src": source, "data-image": key, "alt": box.alt, "width": width and round(width)}
-    return f"<img{_attributes(attributes)}>"
-
-
-def _attributes(values: Mapping[str, object]) -> str:
-    return "".join(f' {name}="{escape(str(value))}"' for name, value in values.items() if value)
+    def image(self, box: Box) -> str:
+        source = image_source(box)
+        if source not in self.shown and not _EMBEDDED_IMAGE.match(source):
+            return escape(box.alt)
+        width, _ = image_size(box)
+        sized = f' width="{round(width)}"' if width else ""
+        number = self.shown.setdefault(source, len(self.shown))
+        return f'<img class="i{number}" alt="{escape(box.alt)}"{sized}>'

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from midashi.api import TEXT_LAYERS, completed
 from midashi.errors import MidashiError
 from midashi.output.small_screen import rebuild
 from midashi.systems import DEFAULT_SYSTEM
@@ -55,6 +56,8 @@ def command(
         found = chosen(source.page(entry.id))
     if found.segments is None:
         raise MidashiError(f"{system} gives no segments for {page}.")
-    pages = rebuild(source.page(entry.id), found.segments, links=links, url=entry.url)
+    original = source.page(entry.id)
+    structure = completed(original, found, *TEXT_LAYERS)
+    pages = rebuild(original, structure, links=links, url=entry.url)
     write_small_pages(pages, output)
     note(f"Wrote {counted(len(pages), 'page')} to {output}. Open index.html.")

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from midashi.api import TEXT_LAYERS, completed
 from midashi.errors import MidashiError
 from midashi.output.small_screen import rebuild
 from midashi.systems import BUILT_IN, DEFAULT_SYSTEM, load_system
@@ -24,23 +25,24 @@ def show() -> None:
     with left:
         name = choose("Segments by", names, "system")
     if chosen.uploaded:
-        segments = find_system(served().workspace, name)(page).segments
+        found = find_system(served().workspace, name)(page)
     else:
-        segments = answer(dataset, chosen.id, name, "segments").segments
-    if segments is None:
+        found = answer(dataset, chosen.id, name, "segments")
+    if found.segments is None:
         raise MidashiError(f"{name} gives no segments.")
+    structure = completed(page, found, *TEXT_LAYERS)
 
     with right.popover("Export", icon=":material/download:", width="stretch"):
         links = st.checkbox("Keep links to the web", help="The preview never has them.")
         url = dataset.entry(chosen.id).url
         st.download_button(
             "Linked pages (ZIP)",
-            lambda: zipped(rebuild(page, segments, links=links, url=url)),
+            lambda: zipped(rebuild(page, structure, links=links, url=url)),
             f"{chosen.id}-small-screen.zip",
             "application/zip",
             on_click="ignore",
         )
-    small_pages = [small._asdict() for small in rebuild(page, segments)]
+    small_pages = [small._asdict() for small in rebuild(page, structure)]
     mount_canvas("phone", {"dataset": chosen.served_as, "page": chosen.id, "pages": small_pages})
 
 

@@ -1,0 +1,57 @@
+"""Where a page's links and images lead."""
+
+import re
+
+from midashi.page import Box, Page
+from midashi.page.assets import authored_address, base_url, join_url
+
+_ON_THE_WEB = re.compile(r"https?://", re.IGNORECASE)
+_SCHEME = re.compile(r"([a-z][a-z\d+.-]*+):", re.IGNORECASE)
+_SAFE_SCHEMES = ("http", "https", "mailto", "tel", "ftp")
+_IGNORED = re.compile("[\x00-\x1f\x7f]")
+_SAVED_BESIDE = re.compile(r"(?:\./)?[^/]+[_.]files/")
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
+
+
+def is_on_the_web(address: str) -> bool:
+    return bool(_ON_THE_WEB.match(address))
+
+
+def page_address(page: Page) -> str:
+    """The address that it was read with, else the one that it declares; never a local file's."""
+    if page.url and not page.url.startswith("file:"):
+        return page.url
+    for element in page.document.select('link[rel="canonical" i], meta[property="og:url"]'):
+        address = (authored_address(element, "href") or element.attr("content") or "").strip()
+        if is_on_the_web(address):
+            return address
+    return ""
+
+
+class Addresses:
+    """They are absolute if the page's address is known, and empty if they lead to no document."""
+
+    def __init__(self, page: Page) -> None:
+        self._base = base_url(page.document, page_address(page))
+
+    def of_link(self, link: Box) -> str:
+        return self._resolved(authored_address(link.element, "href"))
+
+    def of_image(self, image: Box) -> str:
+        """Until a script loads it, an image's `src` is only a stand-in."""
+        element = image.element
+        lazy = next(filter(None, map(element.attr, _LAZY_SOURCES)), "")
+        first_choice = (element.attr("srcset") or element.attr("data-srcset") or "").split()[:1]
+        choices = lazy, authored_address(element, "src"), *first_choice
+        return next(filter(None, map(self._resolved, choices)), "")
+
+    def _resolved(self, written: str) -> str:
+        if written[:5] == "data:":
+            return ""
+        address = _IGNORED.sub("", written).strip()
+        if address in ("", "#", "#!"):
+            return ""
+        if self._base and not is_on_the_web(address) and not _SAVED_BESIDE.match(address):
+            address = join_url(self._base, address)
+        scheme = _SCHEME.match(address)
+        return "" if scheme and scheme[1].lower() not in _SAFE_SCHEMES else address

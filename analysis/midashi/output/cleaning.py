@@ -1,0 +1,328 @@
+"""One pass over a page's boxes and runs that keeps what a reader sees, and what it means."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from midashi.output import formulas
+from midashi.output.code import CodeBlock, code_lines, is_code, is_gutter, language_of
+from midashi.output.elements import is_undisplayed
+from midashi.output.inlines import INLINE_TAGS, Inlines
+from midashi.output.lists import LIST_TAGS, item_label, item_numbers
+from midashi.output.pieces import (
+    FORMULA,
+    LINE,
+    NO_GAP,
+    PARAGRAPH,
+    SPACE,
+    Container,
+    Inline,
+    Piece,
+    Place,
+)
+from midashi.output.tables import read_grid
+from midashi.page import IMAGE, Box, Page, Run
+from midashi.page.collection import collection_paused
+from midashi.page.images import is_icon
+from midashi.structure import Span
+
+MOST_CONTAINERS = 8
+"""Lists and quotations that nest deeper are set at this depth."""
+
+_MOST_OPTIONS = 20
+_CONTROLS = frozenset(("input", "select", "button", "svg"))
+_NOTABLE = frozenset("a br q li blockquote table td th pre xmp listing plaintext dd".split()).union(
+    LIST_TAGS, INLINE_TAGS, _CONTROLS
+)
+_BLANK = re.compile("[\u200b-\u200d\u2060\ufeff\ue000-\uf8ff]+")
+"""Characters of no width, and the pictures of icon fonts."""
+_ICON_FONT = re.compile("material-(?:icons|symbols)")
+_LINE_ENDS = re.compile(r"(\n\s*)")
+
+
+@collection_paused()
+def clean(
+    page: Page, span: Span, title_starts: Sequence[int], *, labels: bool = False
+) -> list[Piece]:
+    """The pieces of a span, and perhaps a few around it.
+
+    With `labels`, a menu gives its choices and not only the chosen one, and links and buttons that
+    show only an icon give the name that they have for screen readers.
+    """
+    cleaner = _Cleaner(page, title_starts, labels)
+    cleaner.walk(*span)
+    return cleaner.pieces
+
+
+class _Cleaner:
+    def __init__(self, page: Page, title_starts: Sequence[int], labels: bool) -> None:
+        self.page, self.boxes = page, page.boxes
+        self.title_starts = title_starts
+        self.labels = labels
+        self.formulas = formulas.find_formulas(page)
+        self.sets_tex = formulas.sets_tex(page)
+        self.aria_tables = {
+            page.box_of.get(table) for table in page.document.select("[role=table], [role=grid]")
+        }
+        self.pieces: list[Piece] = []
+        self.places = [Place()] * len(page.boxes)
+        self.blocks = [0] * len(page.boxes)
+        """The nearest box that cuts lines, at or around each."""
+        self.gap = PARAGRAPH
+        """What the next piece follows."""
+        self.block = 0
+        """That of the last piece."""
+        self.numbers: dict[int, int] = {}
+        self.last_items: dict[int, Place] = {}
+        self.inlines = Inlines(page)
+        self.marker: tuple[str, int] | None = None
+        """An item's number that waits to lead the text at a position."""
+
+    def walk(self, start: int, end: int) -> None:
+        boxes, runs, places, blocks = self.boxes, self.page.runs, self.places, self.blocks
+        special = self.formulas.keys() | self.aria_tables
+        wanted = self.page.runs_in((start, end))
+        run, after_runs = wanted.start, wanted.stop
+        index = 1
+        while index < len(boxes) and (box := boxes[index]).start <= end:
+            while run < after_runs and runs[run].start < box.start:
+                self.add_run(runs[run])
+                run += 1
+            style, parent = box.style, box.parent
+            goes_in = box.end >= start and (index in special or not is_undisplayed(box))
+            if goes_in:
+                places[index] = places[parent]
+                blocks[index] = blocks[parent]
+                if style.cuts and not style.floated:
+                    blocks[index], self.gap = index, PARAGRAPH
+                elif style.cuts and box.end - box.start > 1:  # Less is an initial or an icon.
+                    blocks[index] = index
+                if (
+                    box.tag in _NOTABLE
+                    or index in special
+                    or places[index].grid
+                    or (style is not boxes[parent].style and self.differs(box))
+                ):
+                    goes_in = self.enter(index, box)
+            if not goes_in:
+                index = box.last
+                while run < after_runs and runs[run].start < box.end:
+                    run += 1
+            index += 1
+        for each in runs[run:after_runs]:
+            self.add_run(each)
+
+    def differs(self, box: Box) -> bool:
+        """Its style may mean something, whatever its tag."""
+        style, above = box.style, self.boxes[box.parent].style
+        return bool(
+            style.weight != above.weight
+            or style.italic != above.italic
+            or style.struck != above.struck
+            or style.preformatted != above.preformatted
+            or style.vertical_align
+            or (style.cuts and self.places[box.parent].inlines)
+        )
+
+    def enter(self, index: int, box: Box) -> bool:
+        """Work out the place of what the box holds. False if that needs no further reading."""
+        tag, place = box.tag, self.places[index]
+        if (tex := self.formulas.get(index)) is not None:
+            if tex:
+                self.add_formula(box.span, tex, index)
+            return False
+        if tag == "br":
+            self.gap = LINE if self.gap < LINE else PARAGRAPH
+            return False
+        if tag in _CONTROLS or (tag == "a" and box.start == box.end):
+            self.places[index] = self.inlines.inside(index, place)
+            self.add_label(index, box)
+            return True
+        if _ICON_FONT.search(box.classes) and not place.cell:
+            return False
+        if is_code(self.page, index) and not box.style.hidden:
+            self.add_code(index, box)
+            return False
+        if place.grid and (cell := place.grid.cells.get(index)):
+            place = replace(place, cell=cell)
+        elif (tag == "table" or index in self.aria_tables) and not place.grid:
+            place = replace(place, grid=read_grid(self.page, index, self.title_starts))
+        elif tag in LIST_TAGS:
+            self.numbers |= item_numbers(self.boxes, index)
+            place = self.last_items.get(box.parent, place)  # A list set straight into a list.
+        elif tag == "li":
+            place = self.last_items[box.parent] = self.item(index, box, place)
+        elif tag == "blockquote" and not place.grid:
+            place = _inside(place, Container(tag, index))
+        self.places[index] = self.inlines.inside(index, place)
+        return True
+
+    def item(self, index: int, box: Box, place: Place) -> Place:
+        """Where a list cannot stand, or Markdown has no such number, the number becomes text."""
+        outer = box.parent
+        while outer > 0 and self.boxes[outer].tag not in LIST_TAGS:
+            outer = self.boxes[outer].parent
+        number = self.numbers.get(index)
+        label = "" if number is None else item_label(self.boxes[outer], box, number)
+        title = bisect_left(self.title_starts, box.start)
+        if place.grid or bisect_left(self.title_starts, box.end) > title:
+            if box.style.list_style == "none" or self.page.text.startswith(label, box.start):
+                label = ""
+        elif label.isdigit():
+            return _inside(place, Container("ol", outer, index, int(label)))
+        else:
+            place = _inside(place, Container("ul", outer, index))
+        if label and (lines := self.page.lines_in(box.span)):
+            self.marker = f"{label}.", self.page.lines[lines[0]].start
+        return place
+
+    def add_run(self, run: Run) -> None:
+        box, text = self.boxes[run.box], run.text
+        if box.style.hidden:
+            return
+        if text == IMAGE:
+            alt = box.alt
+            if alt or not is_icon(box):
+                self.add(run.start, run.end, alt, run.box, None if is_icon(box) else box, False)
+            return
+        if box.style.preformatted and "\n" in text:
+            self.add_lines(run)
+        elif self.sets_tex and ("\\" in text or "$$" in text):
+            self.add_text_and_tex(run)
+        else:
+            self.add_text(run.start, run.end, text, run.box)
+
+    def add_text(self, start: int, end: int, text: str, index: int) -> None:
+        if not self.gap and text[:1].isspace():
+            self.gap = SPACE
+        words = text.strip()
+        if not words.isprintable() or "  " in words:
+            words = "" if _BLANK.fullmatch(words) else " ".join(words.split())
+        if words:
+            self.add(start, end, words, index)
+        if not self.gap and text[-1:].isspace():
+            self.gap = SPACE
+
+    def add_lines(self, run: Run) -> None:
+        start = run.start
+        for part in _LINE_ENDS.split(run.text):
+            if "\n" in part:
+                self.gap = max(self.gap, LINE if part.count("\n") == 1 else PARAGRAPH)
+            else:
+                end = start + len("".join(part.split()))
+                self.add_text(start, end, part, run.box)
+                start = end
+
+    def add_text_and_tex(self, run: Run) -> None:
+        start, done = run.start, 0
+        inlines = self.places[run.box].inlines
+        in_code = inlines and inlines[-1].tag == "code"
+        for found in () if in_code else formulas.IN_TEXT.finditer(run.text):
+            before = run.text[done : found.start()]
+            middle = start + len("".join(before.split()))
+            self.add_text(start, middle, before, run.box)
+            start, done = middle + len("".join(found[0].split())), found.end()
+            self.add_formula((middle, start), " ".join(found[0][2:-2].split()), run.box)
+        self.add_text(start, run.end, run.text[done:], run.box)
+
+    def add_formula(self, span: Span, tex: str, index: int) -> None:
+        runs = self.page.runs_in(span)
+        if runs and not self.gap and self.page.runs[runs[0]].text[0].isspace():
+            self.gap = SPACE
+        place = self.places[index]
+        self.places[index] = replace(place, inlines=(*place.inlines, FORMULA))
+        self.add(*span, tex, index, verbatim=False)
+        self.places[index] = place
+
+    def add_code(self, index: int, box: Box) -> None:
+        if is_gutter(self.page, box):
+            return
+        place = self.places[index]
+        if place.grid:  # A cell holds no block.
+            self.places[index] = replace(place, inlines=(Inline("code", index),))
+        else:
+            code = CodeBlock(index, language_of(self.page, index))
+            self.places[index] = Place(place.containers, code=code)
+        self.gap, blank_lines = PARAGRAPH, ""
+        for start, end, text in code_lines(self.page, index):
+            if text:
+                self.add(
+                    start,
+                    end,
+                    blank_lines + text,
+                    index,
+                    None,
+                    end - start == len("".join(text.split())),
+                )
+                self.gap, blank_lines = LINE, ""
+            elif self.gap == LINE and not place.grid:
+                blank_lines += "\n"
+        self.gap = PARAGRAPH
+
+    def add_label(self, index: int, box: Box) -> None:
+        """The words on a control, which are no part of the page text."""
+        element, label = box.element, None
+        if box.tag == "select":
+            option = element.select_one("option[selected]") or element.select_one("option")
+            options = element.select("option")[:_MOST_OPTIONS] if self.labels else [option]
+            label = " / ".join(each.attr("label") or each.text for each in options if each)
+        elif box.tag == "input":
+            kind = (element.attr("type") or "").lower()
+            if kind in ("submit", "button", "reset", "image"):
+                label = element.attr("alt" if kind == "image" else "value")
+            elif kind == "checkbox" and element.attr("disabled") is not None:  # A list of tasks.
+                label = "☑" if element.checked else "☐"
+        elif box.start == box.end and (
+            self.places[index].cell if box.tag == "svg" else self.labels
+        ):
+            title = element.select_one("title")
+            label = element.attr("aria-label") or (title.text if title else element.attr("title"))
+        if not box.style.hidden and (words := " ".join((label or "").split())):
+            self.gap = max(self.gap, SPACE)
+            self.add(box.start, box.end, words, index, verbatim=False)
+            self.gap = SPACE
+
+    def add(
+        self,
+        start: int,
+        end: int,
+        text: str,
+        index: int,
+        image: Box | None = None,
+        verbatim: bool = True,
+    ) -> None:
+        place, block, gap = self.places[index], self.blocks[index], self.gap
+        if start == end:  # It goes with the text before it, wherever the page is cut.
+            start = end = max(start - 1, self.pieces[-1].start if self.pieces else 0)
+        if block != self.block:
+            gap = PARAGRAPH
+        if gap == PARAGRAPH and self.pieces:
+            gap = self.gap_between_blocks(place, block)
+        if self.marker and self.marker[1] <= start:
+            label, self.marker = self.marker[0], None
+            bare = replace(place, inlines=())
+            self.pieces.append(Piece(start, start, label, gap, bare, None, False))
+            gap = SPACE
+        if place.cell:
+            place.cell.filled = True
+        self.pieces.append(Piece(start, end, text, gap, place, image, verbatim))
+        self.block, self.gap = block, NO_GAP
+
+    def gap_between_blocks(self, place: Place, block: int) -> int:
+        """A term and its definition, or the lines of a list's item, make one paragraph."""
+        before = self.pieces[-1].place
+        if place.containers is not before.containers or place.code or before.code:
+            return PARAGRAPH
+        first, second = self.boxes[self.block], self.boxes[block]
+        if place.cell and place.cell is before.cell and first is not second:
+            in_inner_row = second.tag in ("td", "th") and first.parent == second.parent
+            return SPACE if in_inner_row else LINE
+        tags = first.tag, second.tag
+        in_item = bool(place.containers) and place.containers[-1].item >= 0
+        return LINE if tags == ("dt", "dd") or (in_item and "p" not in tags) else PARAGRAPH
+
+
+def _inside(place: Place, container: Container) -> Place:
+    return replace(place, containers=(*place.containers[: MOST_CONTAINERS - 1], container))

@@ -1,0 +1,112 @@
+"""Formulas as TeX: the author's own where the page holds it, else converted from MathML."""
+
+import re
+
+from turbohtml import Element, Text
+
+from midashi.page import Box, Page
+
+_SOURCES = (
+    'math, script[type^="math/tex"], img.latex, img.tex, img.math, .math img, '
+    ".mwe-math-element img, img.ql-img-inline-formula, img.ql-img-displayed-equation"
+)
+_TYPESETTER = re.compile(rb"MathJax|mathjax|katex")
+IN_TEXT = re.compile(r"\\\(([^\n]{1,2000}?)\\\)|\\\[(.{1,4000}?)\\\]|\$\$(.{1,4000}?)\$\$")
+"""TeX that waits in the text for a script to set it."""
+
+_DISPLAY_STYLE = re.compile(r"\{\\(?:display|text)style (.*)\}")
+_SPECIAL = re.compile(r"[{}%#&$_\\]")
+_INVISIBLE = re.compile("[\u2061-\u2064]")
+_FUNCTIONS = frozenset("sin cos tan sinh cosh tanh log ln exp lim max min det".split())
+_ACCENTS = {"¯": "bar", "‾": "bar", "^": "hat", "ˆ": "hat", "~": "tilde", "˜": "tilde"}
+_ACCENTS |= {"→": "vec", "\u20d7": "vec", "˙": "dot", "¨": "ddot"}
+_FORMS = {
+    ("mfrac", 2): r"\frac{{{0}}}{{{1}}}",
+    ("mroot", 2): r"\sqrt[{1}]{{{0}}}",
+    ("msup", 2): "{0}^{{{1}}}",
+    ("mover", 2): "{0}^{{{1}}}",
+    ("msub", 2): "{0}_{{{1}}}",
+    ("munder", 2): "{0}_{{{1}}}",
+    ("msubsup", 3): "{0}_{{{1}}}^{{{2}}}",
+    ("munderover", 3): "{0}_{{{1}}}^{{{2}}}",
+}
+_DEEPEST = 100
+
+
+def find_formulas(page: Page) -> dict[int, str]:
+    """The TeX for each box that shows a formula. It is empty for a further copy of one."""
+    found = {}
+    for element in page.document.select(_SOURCES):
+        if (index := page.box_of.get(element)) is None:
+            continue
+        box = page.boxes[index]
+        if box.tag != "script":
+            if not box.style.hidden and (tex := _tex(box)):
+                found[index] = tex
+        elif element.text.strip() and not page.boxes[box.parent].style.hidden:
+            found[index] = " ".join(element.text.split())
+            for drawn in element.previous_siblings:  # MathJax 2 draws before the source.
+                if not isinstance(drawn, Element) or "MathJax" not in (drawn.attr("class") or ""):
+                    break
+                found[page.box_of[drawn]] = ""
+    return found
+
+
+def sets_tex(page: Page) -> bool:
+    """A script would turn TeX in the page's text into formulas."""
+    return bool(_TYPESETTER.search(page.source))
+
+
+def _tex(box: Box) -> str:
+    element = box.element
+    source = element.select_one('annotation[encoding*="tex" i]')
+    written = source.text if source else element.attr("alttext") or element.attr("alt")
+    tex = " ".join((written or _converted(element, 0)).split())
+    styled = _DISPLAY_STYLE.fullmatch(tex)
+    return styled[1].strip() if styled else tex.strip("$ ")
+
+
+def _converted(node: Element | Text, depth: int) -> str:
+    if isinstance(node, Text) or depth > _DEEPEST:
+        return _literal(node.text)
+    tag = node.tag
+    if tag in ("annotation", "annotation-xml", "mphantom"):
+        return ""
+    if tag == "mspace":
+        return r"\ "
+    if tag in ("mi", "mo", "mn", "mtext", "ms"):
+        text = _literal(node.text)
+        if text in _FUNCTIONS:
+            return f"\\{text} "
+        return rf"\text{{{text}}}" if text and tag in ("mtext", "ms") else text
+    children = [
+        child
+        for child in node
+        if isinstance(child, Element) or (isinstance(child, Text) and child.data.strip())
+    ]
+    parts = [_converted(child, depth + 1) for child in children]
+    if tag == "mover" and len(parts) == 2 and parts[1] in _ACCENTS:
+        return rf"\{_ACCENTS[parts[1]]}{{{parts[0]}}}"
+    if form := _FORMS.get((tag, len(parts))):
+        if form.startswith("{0}") and len(children[0]) > 1:
+            parts[0] = f"{{{parts[0]}}}"
+        return form.format(*parts)
+    if tag == "msqrt":
+        return rf"\sqrt{{{''.join(parts)}}}"
+    if tag == "mfenced":
+        opening, closing = node.attr("open", "(") or "", node.attr("close", ")") or ""
+        return _literal(opening) + ",".join(parts) + _literal(closing)
+    if tag == "mtable":
+        return r"\begin{matrix}" + r" \\ ".join(parts) + r"\end{matrix}"
+    if tag == "mtr":
+        return " & ".join(parts)
+    # Two numbers side by side must not read as one.
+    return "".join(
+        " " * (before[-1:].isdigit() and part[:1].isdigit()) + part
+        for before, part in zip(["", *parts], parts, strict=False)
+    )
+
+
+def _literal(text: str) -> str:
+    text = _INVISIBLE.sub("", " ".join(text.split()))
+    return _SPECIAL.sub(lambda sign: r"\backslash " if sign[0] == "\\" else f"\\{sign[0]}", text)

@@ -1,0 +1,129 @@
+"""The cleaned markup as Markdown and as plain text, by the parser's converter."""
+
+import re
+
+from turbohtml import Element, Markdown, Node, parse_fragment
+
+_ENDS = re.compile(r"([「『（【〈《“]*+)(.*?)([」』）】〉》”。、，．：！？:,]*)", re.DOTALL)
+_NO_EXPONENT = re.compile(r"(?:\\?\[)+.*\].*|[^\w+−-]+|st|nd|rd|th|er|TM|SM|R")
+_IN_A_VALUE = re.compile(r"[A-Za-z\d$£¥€￥]")
+_LETTER = re.compile(r"\w")
+_WORD = re.compile(r"[+−-]?\w+")
+_MARKUP_IN_TEX = re.compile(r"<(?=\S)|\](?=[(\[:])")
+
+
+def to_markdown(html: str) -> str:
+    return parse_fragment(html, positions=False).to_markdown(_MARKDOWN)
+
+
+def to_plain_text(html: str) -> str:
+    """A paragraph, an item or a table's row on a line, and no addresses."""
+    return parse_fragment(html, positions=False).to_markdown(_PLAIN)
+
+
+def _beside(element: Element) -> tuple[str, str]:
+    """The characters before and after an element; a space where it touches none."""
+
+    def text(node: Node | None) -> str:
+        return (node.text if node else "") or " "
+
+    return text(element.previous_sibling)[-1], text(element.next_sibling)[0]
+
+
+def _emphasis(element: Element, text: str) -> str:
+    """The converter writes HTML wherever emphasis touches a letter, as it does in all Japanese."""
+    before, after = _beside(element)
+    text = _once_escaped(element, text)
+    if not _LETTER.search(text):
+        return text
+    opening, core, closing = "", text, ""
+    if (before.isalnum() or after.isalnum()) and (parts := _ENDS.fullmatch(text)):
+        opening, core, closing = parts.groups()
+    opens = _can_delimit(opening[-1:] or before, core[0], element.previous_sibling)
+    if opens and _can_delimit(closing[:1] or after, core[-1], element.next_sibling):
+        sign = "**" if element.tag == "strong" else "*"
+        return f"{opening}{sign}{core}{sign}{closing}"
+    return f"<{element.tag}>{text}</{element.tag}>"
+
+
+def _can_delimit(outside: str, inside: str, neighbour: Node | None) -> bool:
+    """By CommonMark's rules, a delimiter between these two characters is read as one."""
+    if isinstance(neighbour, Element):
+        if neighbour.tag in ("strong", "em"):
+            return inside.isalnum() and outside.isalnum() and len(neighbour) == 1
+        return not inside.isspace()  # Its markup stands between.
+    return not inside.isspace() and (inside.isalnum() or not outside.isalnum())
+
+
+def _struck(element: Element, text: str) -> str:
+    """An old price stands apart from the new one."""
+
+    def space(outside: str, inside: str) -> str:
+        return " " * bool(_IN_A_VALUE.match(outside) or (outside.isalnum() > inside.isalnum()))
+
+    before, after = _beside(element)
+    text = _once_escaped(element, text)
+    return f"{space(before, text[:1])}~~{text}~~{space(after, text[-1:])}"
+
+
+def _once_escaped(element: Element, text: str) -> str:
+    """In a cell, the converter escapes the bars in what it is given back."""
+    return text.replace("\\|", "|") if "|" in text and element.closest("td, th") else text
+
+
+def _raised(element: Element, text: str) -> str:
+    text = _once_escaped(element, text)
+    return text if _NO_EXPONENT.fullmatch(element.text) else "^" + _grouped(element, text)
+
+
+def _lowered(element: Element, text: str) -> str:
+    """H2O is clear as it stands."""
+    before, after = _beside(element)
+    if text.isdigit() and not before.isdigit() and not after.isdigit():
+        return text
+    return "_" + _grouped(element, _once_escaped(element, text))
+
+
+def _grouped(element: Element, text: str) -> str:
+    after = _beside(element)[1]
+    runs_on = after.isascii() and after.isalnum()
+    is_group = element.text[:1] + element.text[-1:] == "()"
+    return text if is_group or (_WORD.fullmatch(element.text) and not runs_on) else f"({text})"
+
+
+def _formula(element: Element, text: str) -> str:
+    """Spaces mean nothing in TeX, and keep it from being read as a tag or a link."""
+    return f"${_MARKUP_IN_TEX.sub(lambda found: found[0] + ' ', element.text)}$"
+
+
+def _as_it_is(element: Element, text: str) -> str:
+    return text
+
+
+def _plain_table(element: Element, text: str) -> str:
+    rows = (
+        " | ".join(" ".join(cell.to_markdown(_PLAIN).split()) for cell in row)
+        for row in element.iter_elements("tr")
+    )
+    return "\n".join(f"| {row} |" for row in rows)
+
+
+_IN_BOTH = {"sup": _raised, "sub": _lowered, "formula": _formula, "del": _struck}
+_MARKDOWN = Markdown(
+    tables=Markdown.Tables(header="detect"),
+    converters={**_IN_BOTH, "strong": _emphasis, "em": _emphasis},
+)
+_PLAIN = Markdown(
+    links=Markdown.Links(ignore=True),
+    images=Markdown.Images(mode="alt"),
+    escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
+    document=Markdown.Document(block_spacing="single"),
+    strip=("strong", "em", "code"),
+    converters={
+        **_IN_BOTH,
+        "br": lambda element, text: "\n",
+        "blockquote": _as_it_is,
+        "pre": lambda element, text: element.text,
+        "table": _plain_table,
+    },
+)
