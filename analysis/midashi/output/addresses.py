@@ -33,6 +33,7 @@ class Addresses:
 
     def __init__(self, page: Page) -> None:
         self._base = base_url(page.document, page_address(page))
+        self._root = join_url(self._base, "/")[:-1] if is_on_the_web(self._base) else ""
 
     def of_link(self, link: Box) -> str:
         return self._resolved(authored_address(link.element, "href"))
@@ -51,7 +52,11 @@ class Addresses:
         address = _IGNORED.sub("", written).strip()
         if address in ("", "#", "#!"):
             return ""
-        if self._base and not is_on_the_web(address) and not _SAVED_BESIDE.match(address):
+        if address.startswith(("https://", "http://")):
+            return address
+        if self._root and address[0] == "/" and address[1:2] != "/" and "/." not in address:
+            return self._root + address  # Most are such, and joining is slow.
+        if self._base and not _SAVED_BESIDE.match(address):
             address = join_url(self._base, address)
         scheme = _SCHEME.match(address)
         return "" if scheme and scheme[1].lower() not in _SAFE_SCHEMES else address

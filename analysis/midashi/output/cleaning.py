@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -62,7 +63,6 @@ class _Cleaner:
         self.title_starts = title_starts
         self.labels = labels
         self.formulas = formulas.find_formulas(page)
-        self.sets_tex = formulas.sets_tex(page)
         self.aria_tables = {
             page.box_of.get(table) for table in page.document.select("[role=table], [role=grid]")
         }
@@ -79,6 +79,10 @@ class _Cleaner:
         self.inlines = Inlines(page)
         self.marker: tuple[str, int] | None = None
         """An item's number that waits to lead the text at a position."""
+
+    @cached_property
+    def sets_tex(self) -> bool:
+        return formulas.sets_tex(self.page)
 
     def walk(self, start: int, end: int) -> None:
         boxes, runs, places, blocks = self.boxes, self.page.runs, self.places, self.blocks
@@ -189,7 +193,7 @@ class _Cleaner:
             return
         if box.style.preformatted and "\n" in text:
             self.add_lines(run)
-        elif self.sets_tex and ("\\" in text or "$$" in text):
+        elif ("\\" in text or "$$" in text) and self.sets_tex:
             self.add_text_and_tex(run)
         else:
             self.add_text(run.start, run.end, text, run.box)

@@ -6,10 +6,8 @@ from turbohtml import Element, Text
 
 from midashi.page import Box, Page
 
-_SOURCES = (
-    'math, script[type^="math/tex"], img.latex, img.tex, img.math, .math img, '
-    ".mwe-math-element img, img.ql-img-inline-formula, img.ql-img-displayed-equation"
-)
+_PICTURE_OF_TEX = re.compile(r"\b(?:latex|tex|math|ql-img)\b")
+"""The class of an image whose `alt` is TeX, or of its parent."""
 _TYPESETTER = re.compile(rb"MathJax|mathjax|katex")
 IN_TEXT = re.compile(r"\\\(([^\n]{1,2000}?)\\\)|\\\[(.{1,4000}?)\\\]|\$\$(.{1,4000}?)\$\$")
 """TeX that waits in the text for a script to set it."""
@@ -36,8 +34,8 @@ _DEEPEST = 100
 def find_formulas(page: Page) -> dict[int, str]:
     """The TeX for each box that shows a formula. It is empty for a further copy of one."""
     found = {}
-    for element in page.document.select(_SOURCES):
-        if (index := page.box_of.get(element)) is None:
+    for element in page.document.iter_elements(("math", "script", "img")):
+        if not _is_source(element) or (index := page.box_of.get(element)) is None:
             continue
         box = page.boxes[index]
         if box.tag != "script":
@@ -55,6 +53,19 @@ def find_formulas(page: Page) -> dict[int, str]:
 def sets_tex(page: Page) -> bool:
     """A script would turn TeX in the page's text into formulas."""
     return bool(_TYPESETTER.search(page.source))
+
+
+def _is_source(element: Element) -> bool:
+    if element.tag == "script":
+        return (element.attr("type") or "").startswith("math/tex")
+    if element.tag == "math":
+        return True
+    classes = element.attr("class") or ""
+    if not classes and isinstance(element.parent, Element):
+        classes = element.parent.attr("class") or ""
+    return ("tex" in classes or "math" in classes or "ql-" in classes) and bool(
+        _PICTURE_OF_TEX.search(classes)
+    )
 
 
 def _tex(box: Box) -> str:

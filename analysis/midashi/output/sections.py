@@ -26,10 +26,10 @@ class Section(Struct, frozen=True):
 def markdown(copy: CleanCopy) -> str:
     parts: list[str] = []
     for stretch in copy.stretches():
-        if parts and not stretch.heading:
-            parts.append(END_OF_SECTION)
-        parts.append(to_markdown(copy.writer.html(stretch.heading + stretch.body)))
-    return "".join(f"{part}\n\n" for part in parts if part)[:-1]
+        if part := copy.writer.html(stretch.heading + stretch.body):
+            parts.append("<hr>" + part if parts and not stretch.heading else part)
+    text = to_markdown("".join(parts))
+    return text and text + "\n"
 
 
 def sections(copy: CleanCopy) -> list[Section]:

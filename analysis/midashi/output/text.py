@@ -4,7 +4,8 @@ import re
 
 from turbohtml import Element, Markdown, Node, parse_fragment
 
-_ENDS = re.compile(r"([「『（【〈《“]*+)(.*?)([」』）】〉》”。、，．：！？:,]*)", re.DOTALL)
+_OPENING = "「『（【〈《“"
+_CLOSING = "」』）】〉》”。、，．：！？:,"
 _NO_EXPONENT = re.compile(r"(?:\\?\[)+.*\].*|[^\w+−-]+|st|nd|rd|th|er|TM|SM|R")
 _IN_A_VALUE = re.compile(r"[A-Za-z\d$£¥€￥]")
 _LETTER = re.compile(r"\w")
@@ -37,8 +38,8 @@ def _emphasis(element: Element, text: str) -> str:
     if not _LETTER.search(text):
         return text
     opening, core, closing = "", text, ""
-    if (before.isalnum() or after.isalnum()) and (parts := _ENDS.fullmatch(text)):
-        opening, core, closing = parts.groups()
+    if before.isalnum() or after.isalnum():  # Punctuation must then stand outside.
+        opening, core, closing = text.partition(text.lstrip(_OPENING).rstrip(_CLOSING))
     opens = _can_delimit(opening[-1:] or before, core[0], element.previous_sibling)
     if opens and _can_delimit(closing[:1] or after, core[-1], element.next_sibling):
         sign = "**" if element.tag == "strong" else "*"
