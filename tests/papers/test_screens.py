@@ -34,9 +34,9 @@ def test_inspect_shows_each_step_and_follows_the_sliders(server, tab, tmp_path):
     expect(tab.locator("output")).to_have_text("Score -3.75: alike")
     expect(tab.locator(".column.differs")).to_have_text("–3-15gap")
     expect(tab.locator(".why")).to_be_hidden()
-    tab.get_by_label("A from line").fill("1")
-    tab.get_by_label("A to line").fill("3")
-    expect(tab.locator(".why")).to_contain_text("line 4 stands between them")
+    for field, line in ("A from", "1"), ("A to", "2"), ("B from", "4"), ("B to", "5"):
+        tab.get_by_label(f"{field} line").fill(line)
+    expect(tab.locator(".why")).to_contain_text("line 3 stands between them")
     tab.get_by_title("Line 4: みかん").click()
     tab.get_by_label("threshold slider").fill("-3")
     expect(tab.locator("output")).to_have_text("Score -3.75: not alike")

@@ -1,7 +1,6 @@
 """Whatever can answer for a page, by name: a system, predictions, `@person` or `gold`."""
 
 import re
-import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,7 +17,6 @@ from midashi.page import Page
 from midashi.progress import Progress, unwatched
 from midashi.structure import LAYER_FIELDS, LAYERS, Layer, Structure
 from midashi.systems import BUILT_IN, LLM, RIVALS, Setting, System
-from midashi.systems.aligner import place_content
 from midashi.systems.foreign import predicted_structure
 from midashi.systems.llm import instructions
 from midashi.systems.llm.client import configured_url
@@ -56,9 +54,6 @@ class PendingAnswer(NamedTuple):
     seconds: float | None = None
     """What the answer took, if it was made earlier; NaN if that is unknown."""
 
-    def ask(self, page: Page) -> Structure:
-        return self.compute(page)
-
 
 @dataclass(frozen=True)
 class AnswerSource:
@@ -83,9 +78,6 @@ class AnswerSource:
         """Get the answers that are to be stored, all at once. Returns how many already were."""
         return self.asked.fetch(entries, workers, progress) if self.asked else 0
 
-    def question(self, entry: PageEntry) -> PendingAnswer:
-        return self.for_page(entry)
-
 
 def answer(dataset: Dataset, page_id: str, name: str, layer: Layer | None = None) -> Structure:
     """What `name` says of a page. It is safe to take the name from a URL.
@@ -93,11 +85,7 @@ def answer(dataset: Dataset, page_id: str, name: str, layer: Layer | None = None
     Name the layer to use gold as a reference, as its layers can differ in how partial they are.
     """
     if name == GOLD and layer:
-        gold = read_gold(dataset, page_id).by_layer.get(layer, Structure())
-        if gold.content is None and gold.content_text is not None:
-            content = place_content(dataset.page(page_id), gold.content_text)
-            return msgspec.structs.replace(gold, content=content)
-        return gold
+        return read_gold(dataset, page_id).by_layer.get(layer, Structure())
     pending = find_source(dataset, name).for_page(dataset.entry(page_id))
     page = dataset.page(page_id)
     try:
@@ -150,14 +138,8 @@ def find_source(dataset: Dataset, name: str) -> AnswerSource:
     )
 
 
-def system_source(system: System, dataset: Dataset | None = None) -> AnswerSource:
+def system_source(system: System, dataset: Dataset) -> AnswerSource:
     """For a system made in Python. Nothing identifies its code, so its answers are not stored."""
-    if dataset is None:
-        pending = PendingAnswer(_portable(system), system.layers, secrets.token_hex(8))
-        signature = _signature(system)
-        return AnswerSource(
-            system.name, system.layers, signature, lambda _: pending, system.has_seen
-        )
     return _asked_once(system, _signature(system), AskedOnce(dataset, _portable(system)))
 
 
@@ -258,8 +240,3 @@ def _give(marks: Structure, page: Page) -> Structure:
 
 def _refuse(message: str, page: Page) -> Structure:
     raise MidashiError(message)
-
-
-Contender = AnswerSource
-Question = PendingAnswer
-find_contender, system_contender = find_source, system_source
