@@ -1,10 +1,11 @@
 """Label Studio's JSON, both ways."""
 
 import json
+import re
 
 from midashi_workbench.exchange.corpora import export_corpus
 from midashi_workbench.exchange.portable import corpus_files
-from midashi_workbench.store.annotations import authors
+from midashi_workbench.store.annotations import GOLD, authors, read_annotation
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.workspace import Workspace
@@ -52,8 +53,9 @@ def test_older_files_and_regions_that_do_not_fit(workspace, tmp_path):
     ]
     tasks = [{"data": {"html": HTML}, "completions": [{"result": results}]}, {"data": {"u": "/a"}}]
     dataset, report = imported(workspace, tmp_path, tasks)
-    headings = read_gold(dataset, "task-1").by_layer["headings"].headings
+    headings = read_annotation(dataset, "task-1", GOLD).marks.headings
     assert [heading.text for heading in headings] == ["intro", "black"]
+    assert read_gold(dataset, "task-1").status["headings"] == "in progress"
     causes = ["'absent' is left out", "--label 'Price=title'", "holds no HTML"]
     assert all(c in o.message for c, o in zip(causes, report.failed, strict=True))
 
@@ -74,8 +76,7 @@ def test_the_demo_goes_there_and_back(demo_workspace, tmp_path):
     def records(dataset):
 
         files = dict(corpus_files(dataset, dataset.entries(), pages=False))
-        unkept = dict.fromkeys(("language", "provenance"))
-        return {name: json.loads(data) | unkept for name, data in files.items()}
+        return {name: json.loads(data) for name, data in files.items()}
 
     demo = Dataset(demo_workspace, "demo")
     export_corpus(demo, demo.entries(), "label-studio", tmp_path / "tasks.json")
@@ -89,7 +90,7 @@ def test_a_browser_finds_the_marked_text_at_the_exported_ranges(workspace, tmp_p
     dataset, _ = import_files(workspace, {"a.html": page}, selectors={"headings": "h2"})
     export_corpus(dataset, dataset.entries(), "label-studio", tmp_path / "tasks.json")
     (task,) = json.loads((tmp_path / "tasks.json").read_bytes())
-    tab.set_content(task["data"]["html"])
+    tab.set_content(re.sub("<!--.*?-->", "", task["data"]["html"]))  # As Label Studio does.
     read = """({value}) => {
         const find = (path) => document.evaluate("." + path, document.body).iterateNext();
         const range = new Range();

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from midashi.errors import MidashiError
 from midashi.structure import Heading, Repeat, Segment, Structure
-from midashi_workbench.importing.alignment import Alignment
+from midashi_workbench.importing.alignment import CaptureAlignment
 from midashi_workbench.importing.sampling import copy_into, sample
 from midashi_workbench.store.annotations import (
     Status,
@@ -171,7 +171,7 @@ def test_importing_again_mends_a_lost_or_changed_snapshot(dataset, workspace):
 def test_a_capture_that_is_interrupted_while_matching_changes_nothing(
     dataset, workspace, monkeypatch
 ):
-    monkeypatch.setattr(Alignment, "move", Mock(side_effect=KeyboardInterrupt))
+    monkeypatch.setattr(CaptureAlignment, "move", Mock(side_effect=KeyboardInterrupt))
     with pytest.raises(KeyboardInterrupt):
         import_files(workspace, {"a.html": "<h2>A</h2><p>new"}, update=True)
     assert (titles(dataset, "a"), dataset.manifest.removed) == (["A"], ())

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from midashi.archives import bodies
 from midashi_workbench.importing import web
 from midashi_workbench.store.datasets import Dataset
 from tests.importing.mocks import Listener, Site
@@ -62,7 +63,7 @@ def test_each_failure_has_its_cause(workspace, monkeypatch):
             time.sleep(0.1)
             yield "<p>a"
 
-    monkeypatch.setattr(web, "MAX_PAGE_BYTES", 2**20)
+    monkeypatch.setattr(bodies, "MAX_ASSET_BYTES", 2**20)
     routes = {
         "/loop": (302, {"Location": "/loop"}, ""),
         "/file": (302, {"Location": "file:///absent.html"}, ""),

@@ -33,15 +33,15 @@ def decoded_body(data: bytes, codings: str, *, is_text: bool) -> Decoded:
     names = [name for name in re.findall(r"[\w-]+", codings.lower()) if name in _DECODERS]
     if len(names) > _MOST_CODINGS:
         raise PageError("it is compressed too many times over")
+    check_size(len(data))
     for name in reversed(names):
-        check_size(len(data))
         decoded, ended = _attempt(_DECODERS[name], data)
+        check_size(len(decoded))
         is_plain = not _BINARY.search(data, 0, 1024)
         if ended or (decoded and (name == "chunked" or not is_plain)):
             data, whole = decoded, whole and ended
         elif is_text and not is_plain and name != "chunked":
             raise PageError(f"its {name} compression is damaged")
-    check_size(len(data))
     return data, whole
 
 

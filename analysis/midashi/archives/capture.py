@@ -14,7 +14,7 @@ import msgspec
 from midashi.archives.bodies import decoded_body
 from midashi.errors import PageError
 from midashi.page.assets import join_url
-from midashi.page.document import decode
+from midashi.page.encoding import decode
 
 MAX_REDIRECTS = 10
 CUT_SHORT = "it was saved cut short, so its end is missing"

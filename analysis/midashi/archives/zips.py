@@ -12,7 +12,7 @@ from typing import IO
 from turbohtml.detect import Detection, detect
 
 from midashi.errors import PageError
-from midashi.page.document import decode
+from midashi.page.encoding import decode
 
 MAX_MEMBERS = 500_000
 MAX_EXPANSION = 100

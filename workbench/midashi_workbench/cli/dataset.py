@@ -12,7 +12,12 @@ from midashi_workbench.cli.output import Output, output_options
 from midashi_workbench.cli.terminal import note, print_row
 from midashi_workbench.exchange.selectors import checked_selectors
 from midashi_workbench.importing import ImportReport, Options, import_paths, sampling
-from midashi_workbench.importing.listing import datasets_table, pages_table
+from midashi_workbench.importing.listing import (
+    datasets_table,
+    moved_along,
+    pages_table,
+    split_warnings,
+)
 from midashi_workbench.importing.metadata import apply_selectors
 from midashi_workbench.store.datasets import Dataset, Split
 from midashi_workbench.store.workspace import Workspace
@@ -91,14 +96,16 @@ def split(dataset: Dataset, closed: list[str], open_: list[str], lock: bool | No
         raise MidashiError(f"{min(both)} cannot be both closed and open.")
     moves: dict[str, Split] = dict.fromkeys(closed, "closed")
     moves.update(dict.fromkeys(open_, "open"))
-    if lock is False:
-        dataset.lock_split(locked=False)
-    if moves:
-        dataset.set_splits(moves)
-    if lock:
-        dataset.lock_split(locked=True)
+    with dataset.workspace.transaction():
+        if lock is False:
+            dataset.lock_split(locked=False)
+        if moves:
+            note(*moved_along(dataset.set_splits(moves)))
+        if lock:
+            dataset.lock_split(locked=True)
     for site, name in sorted(dataset.splits().items()):
         print_row(name, site)
+    note(*split_warnings(dataset))
     if dataset.manifest.split_locked:
         note("The split is locked.")
 

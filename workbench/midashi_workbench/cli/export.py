@@ -9,7 +9,11 @@ from midashi_workbench.cli.options import PATH, choice
 from midashi_workbench.cli.terminal import note
 from midashi_workbench.exchange.corpora import CorpusFormat, export_corpus
 from midashi_workbench.exchange.label_studio import LABELLING_CONFIG
+from midashi_workbench.exchange.unlabelled import unlabelled
 from midashi_workbench.store.datasets import Dataset, Split
+from midashi_workbench.store.open_set import FROM_COMMAND_LINE, select_pages
+
+MOST_PAGES_NAMED = 100
 
 
 @click.command()
@@ -22,11 +26,13 @@ from midashi_workbench.store.datasets import Dataset, Split
 )
 @split_option
 def command(target: Path, dataset: Dataset, form: CorpusFormat | None, split: Split | None) -> None:
-    """TARGET is a new folder, .zip file or .json file. Only finished gold is written."""
-    entries = dataset.entries(split)
+    """TARGET is a new folder, .zip file or .json file. Only finished, current gold is written."""
+    pages = select_pages(dataset, split or "both", FROM_COMMAND_LINE)
     form = form or ("label-studio" if target.suffix.lower() == ".json" else "portable")
-    export_corpus(dataset, entries, form, target)
-    note(f"Wrote {counted(len(entries), 'page')} to {target}.")
+    export_corpus(dataset, pages.entries, form, target)
+    pages.log_use("export")
+    note(f"Wrote {counted(len(pages.entries), 'page')} to {target}.")
+    note(*unlabelled(dataset, pages.entries, MOST_PAGES_NAMED))
     if form == "label-studio":
         note("Give the project this labelling interface:")
         click.echo(LABELLING_CONFIG, nl=False)

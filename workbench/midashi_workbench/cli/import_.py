@@ -29,7 +29,9 @@ selectors_options = combined(
     "selectors",
     _selectors,
     click.option(
-        "--headings", metavar="SELECTOR", help="Gold: the titles, by CSS selector or XPath."
+        "--headings",
+        metavar="SELECTOR",
+        help="Gold: the titles, by CSS selector or XPath. h1,h2,h3 gives scopes by rank.",
     ),
     click.option("--repeats", metavar="SELECTOR", help="Gold: the blocks of the main list."),
     click.option("--segments", metavar="SELECTOR", help="Gold: the segments."),
@@ -52,7 +54,7 @@ selectors_options = combined(
 @pairs(
     "--label labels",
     "NAME=KIND",
-    "What a Label Studio label means: title, item, scope, block, segment or content.",
+    "What a Label Studio label means: title, item, scope, block, segment, content or ignore.",
 )
 @click.option(
     "--update",
@@ -84,8 +86,13 @@ def command(
     exports (.json), and sheets about the pages (.csv, .xlsx). A portable corpus brings its gold
     along."""
     options = Options(site=(site or "").strip(), **given)
-    with progress_bar("Importing") as progress:
-        report = import_paths(Dataset(Workspace(workspace), dataset), paths, options, progress)
+    target, report = Dataset(Workspace(workspace), dataset), ImportReport()
+    try:
+        with progress_bar("Importing") as progress:
+            import_paths(target, paths, options, progress, report=report)
+    except KeyboardInterrupt:
+        note(f"{dataset}: stopped ({report.summary}). The same command goes on from there.")
+        raise
     print_report(report, dataset)
 
 
@@ -98,5 +105,5 @@ def print_report(report: ImportReport, dataset: str) -> None:
             page = f" as {outcome.entry.id}" if outcome.entry else ""
             message = f": {outcome.message}" if outcome.message else ""
             print_row(f"{outcome.result:9} {outcome.source}{page}{message}")
-    note(f"{dataset}: {report.summary}.")
+    note(*report.notes, f"{dataset}: {report.summary}.")
     fail_on(failed=bool(report.failed))

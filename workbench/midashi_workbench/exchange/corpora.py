@@ -7,10 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Literal
 
+import msgspec
+
 from midashi.errors import MidashiError
 from midashi_workbench.exchange.datasheet import datasheet
 from midashi_workbench.exchange.label_studio import write_tasks
-from midashi_workbench.exchange.portable import corpus_files
+from midashi_workbench.exchange.portable import ABOUT_FILE, DATASHEET_FILE, About, corpus_files
 from midashi_workbench.store.datasets import Dataset, PageEntry
 
 CorpusFormat = Literal["portable", "gold-only", "label-studio"]
@@ -56,5 +58,7 @@ def _files(
     dataset: Dataset, entries: Sequence[PageEntry], corpus_format: CorpusFormat
 ) -> Iterator[tuple[str, bytes]]:
     pages = corpus_format == "portable"
-    yield "DATASHEET.md", datasheet(dataset, entries, pages=pages)
+    yield DATASHEET_FILE, datasheet(dataset, entries, pages=pages)
+    if (about := About.of(dataset)) != About():
+        yield ABOUT_FILE, msgspec.json.format(msgspec.json.encode(about)) + b"\n"
     yield from corpus_files(dataset, entries, pages=pages)

@@ -7,10 +7,10 @@ from midashi import __version__
 from midashi.reporting.export import export_tables, markdown_text
 from midashi.reporting.table import Table
 from midashi.structure import LAYERS
-from midashi_workbench.store.annotations import GOLD, read_annotation
+from midashi_workbench.exchange.portable import provenance_of
+from midashi_workbench.exchange.unlabelled import unlabelled
 from midashi_workbench.store.datasets import SPLITS, Dataset, PageEntry
 from midashi_workbench.store.gold import read_gold
-from midashi_workbench.store.provenance import in_words
 
 _FORMAT = """## Format
 
@@ -41,9 +41,8 @@ def datasheet(dataset: Dataset, entries: Sequence[PageEntry], *, pages: bool) ->
             labelled[layer, "marks"] += len(marks)
             labelled[layer, "partial"] += scored is not None or limited.get(layer, False)
             labelled[layer, "suggested"] += sum(mark.origin == "suggested" for mark in marks)
-        for author in set(gold.author.values()):
-            provenance = in_words(read_annotation(dataset, entry.id, author).provenance)
-            origins[provenance or "Edited as gold" if author == GOLD else "One annotator"] += 1
+        if gold.by_layer:
+            origins[provenance_of(dataset, entry.id, gold) or "Edited as gold"] += 1
 
     by_split = [(split, [e for e in entries if e.split == split]) for split in SPLITS]
     counts = ("pages", "marks", "partial", "suggested")
@@ -75,9 +74,11 @@ def datasheet(dataset: Dataset, entries: Sequence[PageEntry], *, pages: bool) ->
         f"# Datasheet: {markdown_text(dataset.name)}\n",
         f"{markdown_text(manifest.description) or 'The purpose of this dataset is not stated.'}\n",
         f"Credit and licence: {markdown_text(manifest.credit) or 'not stated.'}\n",
+        *["The split is locked: the open set is for final results only.\n"] * manifest.split_locked,
         _WITH_PAGES if pages else _WITHOUT_PAGES,
         "## Composition\n",
         export_tables([table for table in tables if table.rows], "md").decode(),
+        *(f"{markdown_text(sentence)}\n" for sentence in unlabelled(dataset, entries)),
         _FORMAT,
         f"Exported by Midashi {__version__}.\n",
     ]

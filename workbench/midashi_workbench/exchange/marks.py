@@ -1,13 +1,22 @@
-"""What every gold format does with the marks it has read: check them, complete them, store them."""
+"""What every gold format does with the marks it has read: check them and store them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from midashi.errors import MidashiError
 from midashi.structure import LAYER_FIELDS, LAYERS, Layer, Span, Structure, statement
-from midashi_workbench.store.annotations import GOLD, read_annotation
+from midashi_workbench.store.annotations import (
+    GOLD,
+    Annotation,
+    Status,
+    read_annotation,
+    update_annotation,
+)
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.gold import LIMITED_BY_SCORED, read_gold, write_gold
+from midashi_workbench.store.gold import LIMITED_BY_SCORED, read_gold, with_layers
+from midashi_workbench.store.provenance import Provenance
 
 
 def check_spans(marks: Structure, text_length: int) -> None:
@@ -35,29 +44,69 @@ def joined(parts: Mapping[Layer, Structure]) -> Structure:
 
 
 def store_gold(
-    dataset: Dataset, page_id: str, marks: Structure, provenance: str, *, overwrite: bool
+    dataset: Dataset,
+    page_id: str,
+    marks: Structure,
+    source: str,
+    *,
+    overwrite: bool,
+    unfinished: Collection[Layer] = (),
 ) -> tuple[bool, list[str]]:
-    """Whether any layer was written, and what to tell. Other gold stays unless `overwrite`."""
-    stored = read_annotation(dataset, page_id, GOLD).marks
-    # A sole annotator's finished marks are gold too, and the gold record would hide them.
-    own = dict.fromkeys(stored.layers, stored) | read_gold(dataset, page_id).by_layer
-    differing = [
-        layer
-        for layer in marks.layers
-        if layer not in own
-        or _statements(own[layer], layer) != _statements(marks, layer)
-        or (overwrite and layer in LIMITED_BY_SCORED and own[layer].scored != marks.scored)
-    ]
-    kept = [layer for layer in differing if layer in own and not overwrite]
-    written = [layer for layer in differing if layer not in kept]
+    """Whether any layer was written, and what to tell. Other gold stays unless `overwrite`.
+
+    An `unfinished` layer has lost marks. It replaces no gold, and any import replaces it.
+    """
+    with dataset.workspace.lock():
+        stored = read_annotation(dataset, page_id, GOLD)
+        lacking = {layer for layer in stored.marks.layers if _is_unfinished_import(stored, layer)}
+        # A sole annotator's finished marks are gold too, and the gold record would hide them.
+        own = dict.fromkeys(stored.marks.layers, stored.marks)
+        own |= read_gold(dataset, page_id).by_layer
+        differing = [
+            layer
+            for layer in marks.layers
+            if layer not in own
+            or _statements(own[layer], layer) != _statements(marks, layer)
+            or (overwrite and layer in LIMITED_BY_SCORED and own[layer].scored != marks.scored)
+            or (layer in lacking and layer not in unfinished)
+        ]
+        guarded = (own.keys() - lacking) & set(unfinished if overwrite else LAYERS)
+        written = [layer for layer in differing if layer not in guarded]
+        if written:
+            _check_limits(stored.marks, marks, written)
+            new = joined(dict.fromkeys(written, marks))
+            write_marks(dataset, page_id, GOLD, new, source, unfinished)
     notes = []
-    if kept:
-        notes.append(f"kept its own, different gold for {', '.join(kept)} (--update replaces it)")
-    if written:
-        _check_limits(stored, marks, written)
-        write_gold(dataset, page_id, joined(dict.fromkeys(written, marks)), provenance)
-        notes.insert(0, f"gold for {', '.join(written)}")
+    if done := ", ".join(layer for layer in written if layer not in unfinished):
+        notes.append(f"gold for {done}")
+    if begun := ", ".join(layer for layer in written if layer in unfinished):
+        notes.append(f"{begun} left in progress, as marks are missing")
+    if kept := ", ".join(layer for layer in differing if layer in guarded):
+        hint = "" if overwrite else " (--update replaces it)"
+        notes.append(f"kept its own, different gold for {kept}{hint}")
     return bool(written), notes
+
+
+def write_marks(
+    dataset: Dataset,
+    page_id: str,
+    author: str,
+    marks: Structure,
+    source: str,
+    unfinished: Collection[Layer],
+) -> None:
+    def change(record: Annotation) -> Annotation:
+        record = with_layers(record, marks, Provenance(source=source))
+        begun = {layer: Status("in progress") for layer in marks.layers if layer in unfinished}
+        return replace(record, status=record.status | begun)
+
+    update_annotation(dataset, page_id, author, change, source)
+
+
+def _is_unfinished_import(record: Annotation, layer: Layer) -> bool:
+    made = record.provenance.get(layer, Provenance())
+    untouched = bool(made.source) and not made.editors and not record.tab
+    return untouched and record.state(layer) == "in progress"
 
 
 def _check_limits(stored: Structure, marks: Structure, written: list[Layer]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -12,10 +12,12 @@ from midashi.errors import MidashiError
 from midashi.page import Page, parse_page
 from midashi.page.marks import completed
 from midashi.structure import Content, Heading, Layer, Repeat, Segment, Span, Structure, outer_first
+from midashi.systems.scopes import ranked_scopes
 from midashi_workbench.exchange.marks import store_gold
 from midashi_workbench.store.datasets import Dataset
 
 _XPATH = re.compile(r"\(*\s*(/|\./|id\()")
+_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|\\.|.""", re.DOTALL)
 
 
 def select(document: Document, selector: str) -> list[Element]:
@@ -34,6 +36,14 @@ def select(document: Document, selector: str) -> list[Element]:
     return elements
 
 
+def is_selector(text: str) -> bool:
+    try:
+        select(parse(""), text)
+    except MidashiError:
+        return False
+    return True
+
+
 def checked_selectors(selectors: Mapping[Layer, str]) -> dict[Layer, str]:
     """Those that are given. A mistake in one is told before any page is touched."""
     given = {layer: selector for layer, selector in selectors.items() if selector.strip()}
@@ -43,19 +53,16 @@ def checked_selectors(selectors: Mapping[Layer, str]) -> dict[Layer, str]:
 
 
 def selected_marks(page: Page, selectors: Mapping[Layer, str]) -> Structure:
-    """Headings are titles without scopes, and the repeat is the main list: both are partial gold.
+    """Headings are titles, and the repeat is the main list: both are partial gold.
 
     A layer whose selector finds nothing is not labelled.
     """
-    spans_of = {box.element: (box.start, box.end) for box in page.boxes if box.start < box.end}
-    spans: dict[Layer, list[Span]] = {}
-    for layer, selector in selectors.items():
-        found = {spans_of[e] for e in select(page.document, selector) if e in spans_of}
-        spans[layer] = sorted(found, key=outer_first)
+    spans = {layer: _spans(page, selector) for layer, selector in selectors.items()}
     titles, blocks = _outermost(spans.get("headings", [])), _outermost(spans.get("repeats", []))
+    scopes = _scopes(page, titles, selectors.get("headings", ""))
     segments = _with_remainders(spans.get("segments", []))
     marks = Structure(
-        headings=tuple(map(Heading, titles)) or None,
+        headings=tuple(map(Heading, titles, scopes)) or None,
         titles_only=bool(titles),
         repeats=(Repeat(tuple(blocks)),) if blocks else None,
         main_repeat_only=bool(blocks),
@@ -73,13 +80,48 @@ def gold_from_selectors(
     """Whether any gold was written, and what to tell. Selectors see the original's markup."""
     encoding = dataset.provenance(page_id).encoding or None
     original = parse_page(dataset.original(page_id)[0], encoding=encoding)
-    if original.text_sha256 != dataset.entry(page_id).text_sha256:
-        raise MidashiError(f"The original of {page_id} no longer has the text of its snapshot.")
     marks = completed(selected_marks(original, selectors), dataset.page(page_id))
     provenance = "Selectors: " + "; ".join(f"{k} {v}" for k, v in selectors.items())
-    written, notes = store_gold(dataset, page_id, marks, provenance, overwrite=overwrite)
+    with dataset.workspace.lock():
+        if original.text_sha256 != dataset.entry(page_id).text_sha256:
+            raise MidashiError(f"The original of {page_id} no longer has the text of its snapshot.")
+        written, notes = store_gold(dataset, page_id, marks, provenance, overwrite=overwrite)
     notes += [f"nothing matches {s}" for k, s in selectors.items() if getattr(marks, k) is None]
     return written, "; ".join(notes)
+
+
+def _spans(page: Page, selector: str) -> list[Span]:
+    boxes = (
+        page.boxes[page.box_of[e]] for e in select(page.document, selector) if e in page.box_of
+    )
+    return sorted({box.span for box in boxes if box.start < box.end}, key=outer_first)
+
+
+def _scopes(page: Page, titles: list[Span], selector: str) -> Sequence[Span | None]:
+    """In a list of selectors, each outranks the next. Tags rank by their number in any order."""
+    parts = _listed(selector)
+    if len(parts) < 2:
+        return [None] * len(titles)
+    if all(re.search(r"\bh[1-6]$", part, re.IGNORECASE) for part in parts):
+        numbers = [int(part[-1]) for part in parts]
+    else:
+        numbers = list(range(len(parts)))
+    ranked = sorted(zip(numbers, parts, strict=True), reverse=True)
+    ranks = {span: number for number, part in ranked for span in _spans(page, part)}
+    return ranked_scopes(titles, len(page.text), [ranks.get(title, len(parts)) for title in titles])
+
+
+def _listed(selector: str) -> list[str]:
+    """The parts of a CSS list or an XPath union."""
+    separator = "|" if _XPATH.match(selector.strip()) else ","
+    parts, depth = [""], 0
+    for token in _TOKEN.findall(selector):
+        depth += (token in ("(", "[")) - (token in (")", "]"))
+        if token == separator and not depth:
+            parts.append("")
+        else:
+            parts[-1] += token
+    return [part.strip() for part in parts]
 
 
 def _with_remainders(spans: list[Span]) -> list[Span]:

@@ -1,7 +1,7 @@
 """Move marks from one capture of a page to the next, by the text they quote."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import accumulate
 
 from msgspec.structs import replace
@@ -18,10 +18,10 @@ from midashi.structure import (
     contains,
     overlap,
 )
-from midashi_workbench.importing.text_diff import stretches
+from midashi_workbench.exchange.text_diff import stretches
 
 
-class Alignment:
+class CaptureAlignment:
     """Matches the text nodes of two captures in order, so equal quotes keep their own places."""
 
     def __init__(self, old: Page, new: Page) -> None:
@@ -29,7 +29,13 @@ class Alignment:
         texts = [[page.text[run.start : run.end] for run in page.runs] for page in (old, new)]
         old_at, new_at = ([0, *accumulate(map(len, pieces))] for pieces in texts)
         self.gained_text = False
-        self._edges = set(old_at), set(new_at)
+        once = (Counter(pieces) for pieces in texts)
+        unique = set.intersection(*({t for t, n in counts.items() if n == 1} for counts in once))
+        starts = dict(zip(texts[1], new_at, strict=False))
+        self._shifts = [
+            starts[t] - at if t in unique else None for t, at in zip(texts[0], old_at, strict=False)
+        ]
+        """For each old text node that stands once in each capture, how far it has moved."""
         # For each old text node: where it starts and ends now, and whether it reads the same.
         self._starts = old_at[:-1]
         self._now: list[tuple[int, int, bool]] = []
@@ -110,15 +116,18 @@ class Alignment:
         return new if not exact and any(same for *_, same in nodes) else None
 
     def _elsewhere(self, span: Span) -> Span | None:
-        """Where its text stands, if it does so exactly once and has not become part of more."""
-        quote = self.old.text[span[0] : span[1]]
-        start = self.new.text.find(quote)
-        place = start, start + len(quote)
-        old_edges, new_edges = self._edges
-        whole = all(b in new_edges for a, b in zip(span, place, strict=True) if a in old_edges)
-        if start < 0 or not whole or self.new.text.find(quote, start + 1) >= 0:
+        """Where a text node of its own has taken it, or where it has slid to within its node."""
+        quote, nodes = self.old.text[span[0] : span[1]], self.old.runs_in(span)
+        shift = next((self._shifts[node] for node in nodes if self._shifts[node] is not None), None)
+        if shift is not None and span[0] + shift >= 0:
+            start = span[0] + shift
+            return (start, start + len(quote)) if self.new.text.startswith(quote, start) else None
+        if len(nodes) != 1 or span == (self.old.runs[nodes[0]].start, self.old.runs[nodes[0]].end):
             return None
-        return place if self.old.text.count(quote) == 1 else None
+        first, after, _ = self._now[nodes[0]]
+        start = self.new.text.find(quote, first, after)
+        once = start >= 0 and self.new.text.find(quote, start + 1, after) < 0
+        return (start, start + len(quote)) if once else None
 
     def _around(self, span: Span) -> Span:
         if not self._now:

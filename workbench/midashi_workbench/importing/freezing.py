@@ -11,10 +11,12 @@ from urllib.parse import unquote
 from msgspec.structs import replace as changed
 
 from midashi.archives.capture import is_url
+from midashi.batch import Failure
 from midashi.errors import MidashiError, PageError
 from midashi.page import Assets, FolderAssets, Page, parse_page, require_text
 from midashi.page.assets import base_url, join_url
-from midashi.page.document import decode, gunzip, parse_document, read_markup
+from midashi.page.document import gunzip, read_markup
+from midashi.page.encoding import decode
 from midashi_workbench.exchange.portable import PortableGold, read_portable_gold
 from midashi_workbench.importing.embedding import is_asset
 from midashi_workbench.importing.sites import (
@@ -37,7 +39,10 @@ class Fetched:
     url: str
     """What its references are joined to."""
     assets: Assets
-    encoding: str | None
+    encoding: str | None = None
+    """The one that the user names."""
+    declared: str | None = None
+    """The one in its header."""
     warning: str = ""
 
 
@@ -47,38 +52,40 @@ class Renderer(Protocol):
 
 
 @dataclass(frozen=True)
-class Staged:
+class FrozenPage:
+    """Its files wait in a scratch folder."""
+
     folder: Path
     entry: PageEntry
     """Its id is not chosen yet, and its split is only the default."""
     gold: PortableGold | None
-    warning: str = ""
+    warning: str
+    files_used: frozenset[Path]
 
 
 @dataclass(frozen=True)
-class Frames:
-    """A frameset has no text of its own."""
+class Frameset:
+    """It has no text of its own."""
 
-    sources: list[Source]
+    frames: list[Source]
+    unsaved: list[str]
 
 
-def stage(
+def freeze_source(
     source: Source, folder: Path, encoding: str | None, render: Renderer | None = None
-) -> Staged | Frames | str:
-    """A string tells why the source cannot be imported."""
+) -> FrozenPage | Frameset | Failure:
     try:
-        return _stage(source, folder, encoding, render)
+        return _freeze(source, folder, encoding, render)
     except MidashiError as error:
-        return str(error)
+        return Failure(str(error))
     except (RecursionError, MemoryError):
-        return "the page is too large or too deeply nested"
+        return Failure("the page is too large or too deeply nested")
 
 
-def _stage(
+def _freeze(
     source: Source, folder: Path, encoding: str | None, render: Renderer | None
-) -> Staged | Frames:
-    fetched = _fetch(source)
-    fetched = replace(fetched, encoding=encoding or fetched.encoding)
+) -> FrozenPage | Frameset:
+    fetched = replace(_fetch(source), encoding=encoding)
     if render:
         fetched = replace(fetched, data=b"\xef\xbb\xbf" + render(fetched), encoding=None)
     loaded: dict[str, bytes | None] = {}
@@ -89,7 +96,13 @@ def _stage(
             loaded[url] = data if data is not None and is_asset(url, data) else None
         return loaded[url]
 
-    page = parse_page(fetched.data, url=fetched.url, assets=assets, encoding=fetched.encoding)
+    page = parse_page(
+        fetched.data,
+        url=fetched.url,
+        assets=assets,
+        encoding=fetched.encoding,
+        declared=fetched.declared,
+    )
     used_encoding = page.document.encoding or "utf-8"
     gold = read_portable_gold(source.gold) if source.gold else None
     url = (
@@ -100,20 +113,21 @@ def _stage(
     url = without_password((gold and gold.url) or url)
     site = (gold and gold.site) or site_of(url) or source.site or declared_site(page.document)
     if page.boxes[0].tag == "frameset" and not gold:
-        return Frames(_frames(page, replace(source, site=site), fetched))
+        return _frameset(page, replace(source, site=site), fetched.url)
     if gold:
         gold = gold.completed(page)
     else:
         require_text(page, rendered=bool(render))
 
     snapshot = freeze(page, fetched.url, assets)
-    beside = _files_beside(source, fetched, loaded)
-    portable = beside is not None and (
-        not fetched.encoding or parse_document(fetched.data).encoding == used_encoding
+    used = {url: data for url, data in loaded.items() if data is not None}
+    paths = (
+        {u: source.assets.find(u) for u in used} if isinstance(source.assets, FolderAssets) else {}
     )
+    beside = _files_beside(source, used, paths)
     provenance = PageOrigin(
         encoding=used_encoding,
-        portable=portable,
+        portable=beside is not None,
         missing_assets=snapshot.missing_assets,
         extra=gold.extra if gold else {},
     )
@@ -133,6 +147,7 @@ def _stage(
         url=url,
         size=len(fetched.data),
         missing_count=len(snapshot.missing_assets),
+        missing_sheets=snapshot.missing_sheets,
         missing_assets=snapshot.missing_assets[:MISSING_IN_MANIFEST],
     )
     if gold:
@@ -140,7 +155,9 @@ def _stage(
             entry, category=gold.category, query=gold.query, split=gold.split or entry.split
         )
     warnings = filter(None, (fetched.warning, _garbling(page.text, used_encoding)))
-    return Staged(folder, entry, gold, "; ".join(warnings))
+    return FrozenPage(
+        folder, entry, gold, "; ".join(warnings), frozenset(filter(None, paths.values()))
+    )
 
 
 def zipped(files: dict[str, bytes]) -> bytes:
@@ -160,61 +177,52 @@ def _garbling(text: str, encoding: str) -> str:
 
 
 def _fetch(source: Source) -> Fetched:
-    if source.path:
-        files = FolderAssets(source.path, root=source.root, strict=source.confined)
-        if source.path.exists() and not source.path.is_file():
+    assets = source.assets
+    if isinstance(assets, FolderAssets):
+        if assets.page.exists() and not assets.page.is_file():
             raise PageError("not a web page: it is no ordinary file")
-        return Fetched(read_markup(source.path), files.url, files, None)
-    assert source.capture
-    response = source.capture.page(source.url)
-    return Fetched(
-        gunzip(response.body), response.url, source.capture, response.charset, response.warning
-    )
+        return Fetched(read_markup(assets.page), assets.url, assets)
+    assert assets
+    page = assets.page(source.url)
+    return Fetched(gunzip(page.body), page.url, assets, None, page.charset, page.warning)
 
 
-def _frames(page: Page, source: Source, fetched: Fetched) -> list[Source]:
-    base = base_url(page.document, fetched.url)
-    frames = []
+def _frameset(page: Page, source: Source, url: str) -> Frameset:
+    base, assets, frameset = base_url(page.document, url), source.assets, Frameset([], [])
     for frame in page.document.select("frame[src]"):
         address = (frame.attr("src") or "").partition("#")[0].strip()
         if not address or address.lower().startswith(("about:", "javascript:")):
             continue
         url = join_url(base, address)
-        if isinstance(fetched.assets, FolderAssets):
-            name = str(PurePosixPath(source.name).parent / unquote(address))
-            # A frame that was not saved fails under its own name.
-            frames.append(replace(source, name=name, path=fetched.assets.find(url), url=""))
+        name = str(PurePosixPath(source.name).parent / unquote(address))
+        if not isinstance(assets, FolderAssets):
+            frameset.frames.append(replace(source, name=url, url=url))
+        elif path := assets.find(url):
+            inner = FolderAssets(path, root=assets.root, strict=assets.strict)
+            frameset.frames.append(replace(source, name=name, url=inner.url, assets=inner))
         else:
-            frames.append(replace(source, name=url, url=url))
-    return frames
+            frameset.unsaved.append(name)
+    return frameset
 
 
 def _files_beside(
-    source: Source, fetched: Fetched, loaded: dict[str, bytes | None]
+    source: Source, used: dict[str, bytes], paths: dict[str, Path | None]
 ) -> dict[str, bytes] | None:
     """The assets by their path from the page, or None if some are found only in other ways."""
-    used = {url: data for url, data in loaded.items() if data is not None}
-    if not source.path or not isinstance(fetched.assets, FolderAssets):
+    assets = source.assets
+    if not isinstance(assets, FolderAssets):
         return None if used else {}
-    folder = source.path.parent
+    folder = assets.page.parent
     prefix = folder.as_uri() + "/"
     files = {}
     for url, data in used.items():
         name = unquote(url.partition("#")[0].partition("?")[0].removeprefix(prefix))
-        if (
-            not url.startswith(prefix)
-            or ".." in name
-            or fetched.assets.find(url) != (folder / name).resolve()
-        ):
+        if not url.startswith(prefix) or ".." in name or paths[url] != (folder / name).resolve():
             return None
         files[name] = data
     if source.gold:  # A portable page's assets are all its own, used or not.
         for path in (folder / "assets").rglob("*"):
             name = path.relative_to(folder).as_posix()
-            if (
-                name not in files
-                and path.is_file()
-                and (unused := fetched.assets(path.as_uri())) is not None
-            ):
+            if name not in files and (unused := assets(path.as_uri())) is not None:
                 files[name] = unused
     return files

@@ -4,7 +4,13 @@ from collections.abc import Sequence
 
 from midashi.reporting.table import Table
 from midashi.structure import LAYERS, Layer
-from midashi_workbench.store.datasets import SPLITS, Dataset, PageEntry, dataset_names
+from midashi_workbench.store.datasets import (
+    SPLITS,
+    Dataset,
+    PageEntry,
+    dataset_names,
+    split_duplicates,
+)
 from midashi_workbench.store.files import StoreError
 from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.gold_status import GoldStatus
@@ -44,3 +50,17 @@ def pages_table(dataset: Dataset, entries: Sequence[PageEntry], *, gold: bool = 
         for e in entries
     )
     return Table(f"Pages of {dataset.name}", headers, rows)
+
+
+def moved_along(sites: Sequence[str]) -> list[str]:
+    if not sites:
+        return []
+    return [f"{', '.join(sites)} moved too, so that pages with the same text stay in one set."]
+
+
+def split_warnings(dataset: Dataset) -> list[str]:
+    """Earlier releases let one text into both sets."""
+    return [
+        f"{one.id} ({one.split}) and {other.id} ({other.split}) have the same text. Remove one."
+        for one, other in split_duplicates(dataset.entries())[:10]
+    ]

@@ -8,13 +8,21 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from midashi.errors import MidashiError
+from midashi.progress import Progress, unwatched
 from midashi.structure import LAYERS, Layer
 from midashi.wording import counted
 from midashi_workbench.exchange.selectors import gold_from_selectors
-from midashi_workbench.importing.outcomes import ImportReport
-from midashi_workbench.importing.sheets import SheetRow, read_sheet
+from midashi_workbench.importing.outcomes import FileOutcome, ImportReport, joined_notes
+from midashi_workbench.importing.sheets import Sheet, SheetRow, read_sheet
 from midashi_workbench.importing.sites import site_of, without_password
-from midashi_workbench.store.datasets import Dataset, Manifest, PageEntry, Split, default_split
+from midashi_workbench.store.datasets import (
+    Dataset,
+    Manifest,
+    PageEntry,
+    Split,
+    default_split,
+    with_duplicates_together,
+)
 
 _SPLITS: dict[str, Split] = {
     **dict.fromkeys(("closed", "train", "dev", "クローズド", "クローズ"), "closed"),
@@ -22,45 +30,54 @@ _SPLITS: dict[str, Split] = {
 }
 
 
-def load_sheet(path: Path) -> list[SheetRow]:
+def load_sheet(path: Path) -> Sheet:
     try:
-        return read_sheet(path)
+        return read_sheet(path, path.name)
     except MidashiError as error:
         raise MidashiError(f"{path}: {error}.") from None
 
 
 def apply_sheet(
-    dataset: Dataset,
-    name: str,
-    rows: Sequence[SheetRow],
-    report: ImportReport,
-    overwrite: bool = False,
+    dataset: Dataset, sheet: Sheet, report: ImportReport, overwrite: bool, progress: Progress
 ) -> None:
     """An empty cell changes nothing. A sheet that contradicts itself changes nothing at all."""
-    pages = _pages_by_name(dataset.entries())
-    matched: dict[str, SheetRow] = {}
-    for row in rows:
-        key = row.page or without_password(row.url)
-        found = pages.get(_plain(key), [])
-        if len(found) == 1:
-            earlier = matched.setdefault(found[0], row)
-            if {**vars(earlier), "number": 0} != {**vars(row), "number": 0}:
-                raise MidashiError(f"rows {earlier.number} and {row.number} differ about {key}")
-        elif found:
-            note = f"{key} fits several pages ({', '.join(found[:3])}). Use a page's id"
-            report.note(f"{name}, row {row.number}", "failed", note)
-        else:
-            report.note(f"{name}, row {row.number}", "skipped", f"there is no page {key}".strip())
+    matched, unmatched = _matched_rows(sheet, dataset.entries() if dataset.exists else [])
+    if not matched and not sheet.named:
+        report.note(sheet.name, "skipped", "none of its rows is about a page here")
+        return
+    report.outcomes += unmatched
     new = {entry.id for entry in report.added}
-    dataset.update(lambda manifest: described(manifest, matched, new))
-    report.note(
-        name, "updated" if matched else "failed", f"describes {counted(len(matched), 'page')}"
-    )
+    if matched:
+        dataset.update(lambda manifest: described(manifest, matched, new, new))
+    note = joined_notes(f"describes {counted(len(matched), 'page')}", sheet.note)
+    report.note(sheet.name, "updated" if matched else "failed", note)
     selectors = {
         page_id: {layer: getattr(row, layer) for layer in LAYERS if getattr(row, layer)}
         for page_id, row in matched.items()
     }
-    apply_selectors(dataset, selectors, report, overwrite)
+    apply_selectors(dataset, selectors, report, overwrite, progress)
+
+
+def _matched_rows(
+    sheet: Sheet, entries: Sequence[PageEntry]
+) -> tuple[dict[str, SheetRow], list[FileOutcome]]:
+    """Each page's row, and what to tell of the rows that have no page."""
+    pages = _pages_by_name(entries)
+    matched: dict[str, SheetRow] = {}
+    unmatched = []
+    for row in sheet.rows:
+        key, name = row.page or without_password(row.url), f"{sheet.name}, row {row.number}"
+        found = pages.get(_plain(key), [])
+        if len(found) == 1:
+            earlier = matched.setdefault(found[0], row)
+            if earlier[1:] != row[1:]:
+                raise MidashiError(f"rows {earlier.number} and {row.number} differ about {key}")
+        elif found:
+            note = f"{key} fits several pages ({', '.join(found[:3])}). Use a page's id"
+            unmatched.append(FileOutcome(name, "failed", note))
+        elif row != SheetRow(row.number, row.page):  # Else a caption, which has nothing to apply.
+            unmatched.append(FileOutcome(name, "skipped", f"there is no page {key}".strip()))
+    return matched, unmatched
 
 
 def apply_selectors(
@@ -68,10 +85,11 @@ def apply_selectors(
     by_page: Mapping[str, Mapping[Layer, str]],
     report: ImportReport,
     overwrite: bool,
+    progress: Progress = unwatched,
 ) -> None:
-    for page_id, selectors in by_page.items():
-        if not selectors:
-            continue
+    given = {page_id: selectors for page_id, selectors in by_page.items() if selectors}
+    for done, (page_id, selectors) in enumerate(given.items()):
+        progress(done, len(given))
         try:
             written, note = gold_from_selectors(dataset, page_id, selectors, overwrite=overwrite)
         except MidashiError as error:
@@ -80,8 +98,10 @@ def apply_selectors(
             report.amend(dataset.entry(page_id), note, changed=written)
 
 
-def described(manifest: Manifest, rows: dict[str, SheetRow], new: Collection[str] = ()) -> Manifest:
-    """The manifest with each page's row applied. A locked split binds all pages but the `new`."""
+def described(
+    manifest: Manifest, rows: dict[str, SheetRow], new: Collection[str], movable: Collection[str]
+) -> Manifest:
+    """The manifest with each page's row applied. A locked split binds all but the `movable`."""
     pages = [
         _with_row(entry, rows[entry.id]) if entry.id in rows else entry for entry in manifest.pages
     ]
@@ -102,12 +122,13 @@ def described(manifest: Manifest, rows: dict[str, SheetRow], new: Collection[str
         if entry.id not in new:
             splits.setdefault(entry.site, entry.split)
     pages = [replace(e, split=splits.get(e.site) or default_split(e.site)) for e in pages]
-    for before, after in zip(manifest.pages, pages, strict=True):
-        if manifest.split_locked and before.split != after.split and before.id not in new:
+    together = with_duplicates_together(pages, manifest.pages, deciding)
+    for before, after in zip(manifest.pages, together, strict=True):
+        if manifest.split_locked and before.split != after.split and before.id not in movable:
             raise MidashiError(
                 f"the split is locked, and this would move {before.id} to {after.split}"
             )
-    return replace(manifest, pages=tuple(pages))
+    return replace(manifest, pages=together)
 
 
 def _with_row(entry: PageEntry, row: SheetRow) -> PageEntry:

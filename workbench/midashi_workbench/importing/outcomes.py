@@ -20,6 +20,8 @@ class FileOutcome:
 @dataclass
 class ImportReport:
     outcomes: list[FileOutcome] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """On the dataset as a whole."""
     _lines: dict[str, int] = field(default_factory=dict, repr=False)
     _indexed: int = field(default=0, repr=False)
 
@@ -41,7 +43,7 @@ class ImportReport:
             return
         old = self.outcomes[self._lines[entry.id]]
         result = "updated" if changed and old.result == "unchanged" else old.result
-        message = "; ".join(filter(None, (message, old.message)))
+        message = joined_notes(message, old.message)
         self.outcomes[self._lines[entry.id]] = FileOutcome(old.source, result, message, entry)
 
     @property
@@ -57,3 +59,7 @@ class ImportReport:
         counts = Counter(outcome.result for outcome in self.outcomes)
         order: tuple[FileResult, ...] = ("added", "updated", "unchanged", "skipped", "failed")
         return ", ".join(f"{counts[r]:,} {r}" for r in order if counts[r]) or "nothing to import"
+
+
+def joined_notes(*notes: str) -> str:
+    return "; ".join(filter(None, notes))

@@ -1,15 +1,18 @@
-"""Put a new capture in a page's place, and take everyone's marks along."""
+"""Know a new capture of a page, and take everyone's marks along to it."""
+
+from collections.abc import Collection, Iterator
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
-from midashi.page import read_page
-from midashi.structure import (
-    Layer,
-    Structure,
-)
+from midashi.archives.capture import is_url
+from midashi.page import IMAGE, Page, read_page
+from midashi.structure import Layer, Structure
 from midashi.wording import counted
-from midashi_workbench.importing.alignment import Alignment
-from midashi_workbench.importing.freezing import Staged
+from midashi_workbench.importing.alignment import CaptureAlignment
+from midashi_workbench.importing.freezing import FrozenPage
+from midashi_workbench.importing.page_index import PageIndex
+from midashi_workbench.importing.sources import is_generic, wanted_id
 from midashi_workbench.store.annotations import (
     GOLD,
     Annotation,
@@ -18,68 +21,133 @@ from midashi_workbench.store.annotations import (
     read_annotation,
     revising,
 )
-from midashi_workbench.store.datasets import SNAPSHOT_FILE, Dataset, PageEntry
+from midashi_workbench.store.datasets import ORIGINAL_FILE, SNAPSHOT_FILE, Dataset, PageEntry
 from midashi_workbench.store.gold_status import PageLayer, page_layers
 from midashi_workbench.store.provenance import Provenance, layer_digest
 
 LOST_IN_REPORT = 20
+MOST_NAMESAKES = 50
+"""No more are compared with a page."""
+SHARED_UNDER_ONE_TITLE = 0.2
+SHARED_OTHERWISE = 0.6
+"""Of their text, for two captures to be of one page. Pages of a site share their menus."""
+
+MovedMarks = tuple[Structure, dict[Layer, list[str]]]
 
 
-def replace_page(
-    dataset: Dataset, earlier: PageEntry, staged: Staged, copy_id: str
-) -> tuple[PageEntry, str]:
-    """Put a new capture in a page's place. The old one stays as a removed page, with all marks."""
-    facts = ("id", "site", "site_guessed", "split", "category", "query")
-    entry = replace(staged.entry, **{name: getattr(earlier, name) for name in facts})
-    entry = replace(entry, url=entry.url or earlier.url)
-    if entry.text_sha256 == earlier.text_sha256:
-        dataset.adopt_page(entry.id, staged.folder)
-        dataset.add_entries([entry])
-        return entry, "its text is the same, so all marks stay"
-
-    # All is worked out before anything is written, so that an interruption finds the marks at home.
-    alignment = Alignment(dataset.page(entry.id), read_page(staged.folder / SNAPSHOT_FILE))
-    people_first = sorted(authors(dataset, entry.id), key=GOLD.__eq__)
-    notes = [f"the earlier capture is kept as the removed page {copy_id}"]
-    records = {}
-    for author in people_first:
-        record = read_annotation(dataset, entry.id, author)
-        records[author], about = _moved_record(record, author, alignment, copy_id)
-        notes += about
-    before = page_layers(dataset, entry.id)
-
-    dataset.set_aside(entry.id, copy_id)
-    dataset.adopt_page(entry.id, staged.folder)
-    dataset.add_entries([entry])
-    for author, record in records.items():
-        if author == GOLD:
-            merges = _moved_merges(before, page_layers(dataset, entry.id), record.marks)
-            record = replace(record, provenance=record.provenance | merges)
-        with revising(dataset, entry.id, author) as draft:
-            draft.advance(record, "Captured again")
-    return entry, "; ".join(notes)
+def earlier_capture(
+    dataset: Dataset, index: PageIndex, page: FrozenPage, met: set[str], names: Collection[str]
+) -> PageEntry | None:
+    """The page with its address or its own path; else one of its name that reads much the same."""
+    new = page.entry
+    known = [
+        *index.having("source", new.source * is_url(new.source)),
+        *index.having("url", new.url),
+    ]
+    if certain := [entry for entry in known if entry.id not in met]:
+        return certain[-1]
+    candidates = list(islice(namesakes(index, new, met, names), MOST_NAMESAKES))
+    same_path = [entry for entry in candidates if entry.source == new.source]
+    if len(same_path) == 1 and not is_generic(new.source.rpartition("/")[2].partition(".")[0]):
+        return same_path[0]
+    best, most = None, 0.0
+    for entry in candidates:
+        if (margin := _resemblance(dataset, entry, page)) > most:
+            best, most = entry, margin
+    return best
 
 
-def _moved_record(
-    record: Annotation, author: str, alignment: Alignment, copy_id: str
-) -> tuple[Annotation, list[str]]:
-    """The record on the new capture, and what to tell about it."""
-    marks, lost = alignment.move(record.marks)
-    reopened = {
-        layer: Status("in progress")
-        for layer, status in record.status.items()
-        if status.state == "done" and (alignment.gained_text or lost.get(layer))
-    }
-    note, told = record.note, []
-    if listed := [f"{layer}: {quote}" for layer, quotes in lost.items() for quote in quotes]:
-        note = "\n".join([note, f"Not found in the new capture (see {copy_id}):", *listed]).strip()
-        rest = ["the rest in the record's note"] * (len(listed) > LOST_IN_REPORT)
-        shown = ", ".join([*listed[:LOST_IN_REPORT], *rest])
-        told.append(f"{counted(len(listed), 'mark')} of {author} not found ({shown})")
-    if reopened:
-        told.append(f"{author}'s {', '.join(reopened)} need checking, and are in progress")
-    text_sha256, status = alignment.new.text_sha256, record.status | reopened
-    return replace(record, text_sha256=text_sha256, marks=marks, status=status, note=note), told
+def namesakes(
+    index: PageIndex, new: PageEntry, met: set[str], names: Collection[str]
+) -> Iterator[PageEntry]:
+    """Pages of its path or name that nothing shows to be from elsewhere."""
+    named = index.pages.get(wanted_id(new.source))
+    by_name = [named] if named and named.source not in names and not is_url(new.source) else []
+    for entry in chain(index.having("source", new.source), by_name):
+        elsewhere = bool(entry.url and new.url and entry.url != new.url)
+        if entry.id not in met and not elsewhere:
+            yield entry
+
+
+def _resemblance(dataset: Dataset, entry: PageEntry, page: FrozenPage) -> float:
+    """Above 0 if they are captures of one page."""
+    original = (page.folder / ORIGINAL_FILE).read_bytes
+    if entry.text_sha256 == page.entry.text_sha256 or (
+        entry.size == page.entry.size and dataset.original(entry.id)[0] == original()
+    ):
+        return 1.0
+    old, new = _phrases(dataset.page(entry.id)), _phrases(read_page(page.folder / SNAPSHOT_FILE))
+    lengths, shared = (sum(map(len, old)), sum(map(len, new))), sum(map(len, old & new))
+    if entry.title == page.entry.title:
+        return shared / (min(lengths) or 1) - SHARED_UNDER_ONE_TITLE
+    return shared / (max(lengths) or 1) - SHARED_OTHERWISE
+
+
+def _phrases(page: Page) -> set[str]:
+    return {page.text[run.start : run.end] for run in page.runs} - {IMAGE}
+
+
+class Recapture:
+    """Made before the import takes its turn to write, so that only later edits are moved then."""
+
+    def __init__(self, dataset: Dataset, earlier: PageEntry, page: FrozenPage) -> None:
+        self.dataset, self.earlier, self.page = dataset, earlier, page
+        self._moved: dict[Structure, MovedMarks] = {}
+        self._gained_text = False
+        if earlier.text_sha256 != page.entry.text_sha256:
+            self._read_records()
+
+    def swap_files(self, copy_id: str) -> None:
+        """Give the earlier capture and its marks another id, and the new one the page's."""
+        self._records, self._copy_id = self._read_records(), copy_id
+        self._layers = page_layers(self.dataset, self.earlier.id)
+        self.dataset.move_page(self.earlier.id, copy_id)
+        self.dataset.adopt_page(self.earlier.id, self.page.folder)
+
+    def write_marks(self) -> list[str]:
+        """Returns what to tell."""
+        dataset, page_id, notes = self.dataset, self.earlier.id, []
+        for author, earlier in self._records.items():
+            record, told = self._moved_record(earlier, author)
+            if author == GOLD:
+                merges = _moved_merges(self._layers, page_layers(dataset, page_id), record.marks)
+                record = replace(record, provenance=record.provenance | merges)
+            with revising(dataset, page_id, author) as draft:
+                draft.advance(record, "Captured again")
+            notes += told
+        return notes
+
+    def _read_records(self) -> dict[str, Annotation]:
+        """People's first. Marks that have not been moved yet are moved."""
+        dataset, page_id = self.dataset, self.earlier.id
+        names = sorted(authors(dataset, page_id), key=GOLD.__eq__)
+        records = {name: read_annotation(dataset, page_id, name) for name in names}
+        if unmoved := {record.marks for record in records.values()} - self._moved.keys():
+            new = read_page(self.page.folder / SNAPSHOT_FILE)
+            alignment = CaptureAlignment(dataset.page(page_id), new)
+            self._moved |= {marks: alignment.move(marks) for marks in unmoved}
+            self._gained_text = alignment.gained_text
+        return records
+
+    def _moved_record(self, record: Annotation, author: str) -> tuple[Annotation, list[str]]:
+        """The record on the new capture, and what to tell about it."""
+        marks, lost = self._moved[record.marks]
+        reopened = {
+            layer: Status("in progress")
+            for layer, status in record.status.items()
+            if status.state == "done" and (self._gained_text or lost.get(layer))
+        }
+        note, told = record.note, []
+        if listed := [f"{layer}: {quote}" for layer, quotes in lost.items() for quote in quotes]:
+            title = f"Not found in the new capture (see {self._copy_id}):"
+            note = "\n".join([note, title, *listed]).strip()
+            rest = ["the rest in the record's note"] * (len(listed) > LOST_IN_REPORT)
+            shown = ", ".join([*listed[:LOST_IN_REPORT], *rest])
+            told.append(f"{counted(len(listed), 'mark')} of {author} not found ({shown})")
+        if reopened:
+            told.append(f"{author}'s {', '.join(reopened)} need checking, and are in progress")
+        text_sha256, status = self.page.entry.text_sha256, record.status | reopened
+        return replace(record, text_sha256=text_sha256, marks=marks, status=status, note=note), told
 
 
 def _moved_merges(

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from midashi_workbench.store.datasets import Dataset, PageEntry, unused_dataset
+from midashi.errors import MidashiError
+from midashi_workbench.store.datasets import Dataset, Manifest, PageEntry, unused_dataset
 from midashi_workbench.store.guideline import copy_guideline
 from midashi_workbench.store.tasks import read_task, update_task
 
@@ -38,16 +39,31 @@ def sample(
 
 
 def copy_into(dataset: Dataset, entries: Sequence[PageEntry], name: str) -> Dataset:
-    """A new dataset of these pages, with their marks, splits, assignments and guideline."""
-    target = unused_dataset(dataset.workspace, name)
-    task, page_ids = read_task(dataset), {entry.id for entry in entries}
-    # Without these, the first to finish a page would make its gold, and no page would be blind.
+    """A new dataset of these pages, with their marks, sets, lock, assignments and guideline."""
+    unused_dataset(dataset.workspace, name)
+    with dataset.staging() as scratch:
+        for entry in entries:  # The long part, which nobody should have to wait for.
+            dataset.stage_page(entry.id, scratch / "pages" / entry.id)
+        with dataset.workspace.transaction():
+            target = unused_dataset(dataset.workspace, name)
+            current = tuple(dataset.entry(entry.id) for entry in entries)
+            if [e.snapshot_sha256 for e in current] != [e.snapshot_sha256 for e in entries]:
+                raise MidashiError("A page was captured again meanwhile. Draw the sample again.")
+            for entry in entries:
+                target.adopt_page(entry.id, scratch / "pages" / entry.id)
+                dataset.copy_marks(entry.id, target)
+            _copy_task(dataset, target, {entry.id for entry in entries})
+            copy_guideline(dataset, target)
+            whole = dataset.manifest
+            description = f"{len(entries)} of the {len(whole.pages)} pages of {dataset.name}."
+            target.update(
+                lambda _: Manifest(description, whole.credit, whole.split_locked, pages=current)
+            )
+    return target
+
+
+def _copy_task(dataset: Dataset, target: Dataset, page_ids: set[str]) -> None:
+    """Without it, the first to finish a page would make its gold, and no page would be blind."""
+    task = read_task(dataset)
     if assignments := tuple(row for row in task.assignments if row.page in page_ids):
         update_task(target, lambda _: replace(task, assignments=assignments))
-    copy_guideline(dataset, target)
-    for entry in entries:
-        dataset.copy_page(entry.id, target, entry.id)
-    description = f"{len(entries)} of the {len(dataset.entries())} pages of {dataset.name}."
-    credit = dataset.manifest.credit
-    target.update(lambda m: replace(m, description=description, credit=credit, pages=(*entries,)))
-    return target

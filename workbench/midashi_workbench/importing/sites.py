@@ -58,6 +58,3 @@ def mirrored_site(folders: Iterable[str]) -> str:
     """The site of a file in a mirror, whose folders are named after hosts."""
     hosts = filter(_HOST.fullmatch, folders)
     return site_of(next(hosts, ""))
-
-
-__all__ = ["is_url"]

@@ -1,18 +1,23 @@
 """Fetch pages and their assets: politely, within limits, and only from where they may come."""
 
+import re
 import socket
 import time
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
+from email.utils import mktime_tz, parsedate_tz
+from functools import cached_property
 from ipaddress import IPv6Address, ip_address, ip_network
 from pathlib import Path
 from typing import ClassVar, Self
 
 import httpx
+from socksio import SOCKSError
 
 from midashi import __version__
+from midashi.archives.bodies import check_size
 from midashi.archives.capture import Capture, Response, is_url
 from midashi.errors import PageError
-from midashi.page.document import MAX_PAGE_BYTES
 
 MAX_REQUESTS_A_PAGE = 2000
 TIMEOUTS_A_PAGE = 10
@@ -38,27 +43,32 @@ class Web:
     """One import's connections, and the responses that its pages share."""
 
     def __init__(self, folder: Path, public_only: bool, delay: float, timeout: float) -> None:
-        self.folder, self.public_only, self.delay, self.timeout = (
-            folder,
-            public_only,
-            delay,
-            timeout,
-        )
+        self.folder, self.public_only = folder, public_only
+        self.delay, self.timeout = delay, timeout
         self._last_page: dict[str, float] = {}
-        self._client = httpx.Client(
-            headers={"User-Agent": f"Mozilla/5.0 (compatible; Midashi/{__version__})"},
-            timeout=timeout,
-            # A proxy would look the name up again. And a connection opened for one name must not
-            # serve another at the same address, whose certificate was never checked.
-            trust_env=not public_only,
-            limits=httpx.Limits(max_keepalive_connections=0 if public_only else 20),
-        )
+        self._resources = ExitStack()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._client.close()
+        self._resources.close()
+
+    @cached_property
+    def _client(self) -> httpx.Client:
+        headers = {
+            "User-Agent": f"Mozilla/5.0 (compatible; Midashi/{__version__})",
+            "Accept-Encoding": "gzip, deflate, br, zstd",
+        }
+        try:  # With a transport of its own, a client uses no proxy.
+            transport = _PublicTransport() if self.public_only else None
+            client = httpx.Client(headers=headers, timeout=self.timeout, transport=transport)
+        except (ValueError, ImportError, OSError, httpx.InvalidURL) as error:
+            raise PageError(
+                f"the environment's proxy or certificate settings cannot be used ({error}). "
+                "A proxy's address starts with http://, https:// or socks5://"
+            ) from None
+        return self._resources.enter_context(client)
 
     def visit(self, url: str) -> "PageRequests":
         """A page on the internet never leads into the user's own network."""
@@ -81,73 +91,86 @@ class Web:
         if not is_url(url):
             raise PageError(f"{url[:80]} is not an http(s) address")
         try:
-            reply = self._client.send(self._request(url, private, posted), stream=True)
-            pause = reply.headers.get("retry-after", "")
-            if (
-                reply.status_code in (429, 503)
-                and pause.isdecimal()
-                and int(pause) <= LONGEST_RETRY_WAIT
-            ):
-                reply.close()
-                time.sleep(int(pause))
-                reply = self._client.send(self._request(url, private, posted), stream=True)
-            try:
+            with self._exchange(url, private, posted) as reply:
+                pause = _asked_pause(reply)
+                if pause is None or pause > LONGEST_RETRY_WAIT:
+                    return self._read(url, reply)
+            time.sleep(pause)
+            with self._exchange(url, private, posted) as reply:
                 return self._read(url, reply)
-            finally:
-                reply.close()
         except httpx.TimeoutException:
             raise _UnreachableError(f"no answer within {self.timeout:g} s") from None
-        except httpx.ConnectError as error:
+        except (httpx.ConnectError, httpx.ProxyError, SOCKSError) as error:
             raise _UnreachableError(f"cannot connect ({error})") from None
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
             raise PageError(f"cannot be fetched ({error})") from None
 
-    def _request(self, url: str, private: bool, posted: Response | None) -> httpx.Request:
-        target = httpx.URL(url)
-        request = self._client.build_request(
-            "POST" if posted else "GET",
-            target,
-            content=posted.body if posted else None,
-            headers={"Content-Type": posted.content_type} if posted else None,
-        )
-        addresses = [] if private else _addresses(target)
-        if not all(map(is_public, addresses)):
-            raise _UnreachableError(f"{target.host} is not a public address, so it is not fetched")
-        if self.public_only:
-            if not addresses:
-                raise _UnreachableError(f"there is no host {target.host}")
-            # To the address just checked: the name may lead elsewhere the next time it is asked.
-            request.url = target.copy_with(host=addresses[0])
-            request.extensions["sni_hostname"] = target.raw_host.decode()
-            request.headers.pop("cookie", None)
-        return request
+    def _exchange(
+        self, url: str, private: bool, posted: Response | None
+    ) -> AbstractContextManager[httpx.Response]:
+        if not private:
+            _public_addresses(httpx.URL(url))
+        if not posted:
+            return self._client.stream("GET", url)
+        headers = {"Content-Type": posted.content_type}
+        return self._client.stream("POST", url, content=posted.body, headers=headers)
 
     def _read(self, url: str, reply: httpx.Response) -> Response:
         if reply.has_redirect_location:
             return Response(url, location=reply.headers["location"])
         if not reply.is_success:
-            raise PageError(
-                f"the server answered {reply.status_code} {reply.reason_phrase}".strip()
-            )
-        if "," in reply.headers.get("content-encoding", ""):
-            raise PageError("the answer is compressed more than once")
+            answer = f"the server answered {reply.status_code} {reply.reason_phrase}".strip()
+            pause = _asked_pause(reply)
+            raise PageError(f"{answer}, and asks to wait {pause:,.0f} s" if pause else answer)
         deadline = time.monotonic() + self.timeout
         body = bytearray()
-        for chunk in reply.iter_bytes():
+        for chunk in reply.iter_raw():
             body += chunk
-            if len(body) > MAX_PAGE_BYTES:
-                raise PageError(f"it is larger than the limit of {MAX_PAGE_BYTES >> 20} MB")
+            check_size(len(body))
             if time.monotonic() > deadline:
                 raise PageError(f"it did not arrive within {self.timeout:g} s")
-        return Response(url, bytes(body), reply.headers.get("content-type", ""))
+        response = Response(url, content_type=reply.headers.get("content-type", ""))
+        return response.with_body(bytes(body), reply.headers.get("content-encoding", ""))
+
+
+class _PublicTransport(httpx.HTTPTransport):
+    """Connects to the very address that it has checked: a name may lead elsewhere the next time."""
+
+    def __init__(self) -> None:
+        # A connection opened for one name must not serve another, whose certificate is unchecked.
+        super().__init__(limits=httpx.Limits(max_keepalive_connections=0))
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        addresses = _public_addresses(request.url)
+        if not addresses:
+            raise _UnreachableError(f"there is no host {request.url.host}")
+        pinned = httpx.Request(
+            request.method,
+            request.url.copy_with(host=addresses[0]),
+            headers=request.headers,
+            stream=request.stream,
+            extensions={**request.extensions, "sni_hostname": request.url.raw_host.decode()},
+        )
+        return super().handle_request(pinned)
 
 
 class _UnreachableError(PageError):
     """Nothing else on this host is worth trying for this page."""
 
 
+def _asked_pause(reply: httpx.Response) -> float | None:
+    """In seconds. A date is counted from the server's own clock."""
+    if reply.status_code not in (429, 503):
+        return None
+    asked = reply.headers.get("retry-after", "").strip()
+    if re.fullmatch(r"\d{1,9}(\.\d+)?", asked):
+        return float(asked)
+    until, now = parsedate_tz(asked), parsedate_tz(reply.headers.get("date", ""))
+    return until and max(0, mktime_tz(until) - (mktime_tz(now) if now else time.time()))
+
+
 @dataclass
-class _Spent:
+class _PageBudget:
     requests: int = 0
     since: float = field(default_factory=time.monotonic)
     unreachable: dict[str, str] = field(default_factory=dict)
@@ -160,7 +183,7 @@ class PageRequests(Capture):
     live: ClassVar[bool] = True
     web: Web
     private: bool
-    spent: _Spent = field(default_factory=_Spent)
+    spent: _PageBudget = field(default_factory=_PageBudget)
 
     def page(self, url: str) -> Response:
         self.web.wait_turn(url)
@@ -168,9 +191,11 @@ class PageRequests(Capture):
         return self.get(url)
 
     def request(self, url: str) -> Response:
-        response = self.stored(url)
-        if response is None:
-            self.add(response := self.send(url))
+        """A redirect is asked for each time: it may set a cookie, and then lead back."""
+        if stored := self.stored(url):
+            return stored
+        if not (response := self.send(url)).location:
+            self.add(response)
         return response
 
     def send(self, url: str, posted: Response | None = None) -> Response:
@@ -186,6 +211,13 @@ class PageRequests(Capture):
         except _UnreachableError as error:
             spent.unreachable[host] = str(error)
             raise
+
+
+def _public_addresses(url: httpx.URL) -> list[str]:
+    addresses = _addresses(url)
+    if not all(map(is_public, addresses)):
+        raise _UnreachableError(f"{url.host} is not a public address, so it is not fetched")
+    return addresses
 
 
 def _addresses(url: httpx.URL) -> list[str]:

@@ -1,17 +1,20 @@
 """Datasets: frozen pages and the manifest that lists them."""
 
+import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import Any, Literal
 
+from filelock import FileLock
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from midashi.agreement.votes import connected
 from midashi.errors import MidashiError
 from midashi.page import Page, read_page
 from midashi_workbench.store import journal
@@ -30,6 +33,8 @@ Split = Literal["closed", "open"]
 SPLITS: tuple[Split, ...] = ("closed", "open")
 CLOSED_SHARE = 0.5
 SNAPSHOT_FILE = "snapshot.html"
+ORIGINAL_FILE = "original.html"
+_IN_USE = "in-use"
 
 
 class PageEntry(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -51,8 +56,18 @@ class PageEntry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     size: int = 0
     """Of the original, in bytes."""
     missing_count: int = 0
+    missing_sheets: int = 0
+    """How many of the missing assets are stylesheets."""
     missing_assets: tuple[str, ...] = ()
     """The first few. `Dataset.provenance` has them all."""
+
+
+class DuplicateTextError(MidashiError):
+    def __init__(self, one: PageEntry, other: PageEntry) -> None:
+        super().__init__(
+            f"{one.id} of {one.site} and {other.id} of {other.site} have the same text, and would "
+            "be in different sets. Put both sites in one set, or leave one page out."
+        )
 
 
 class PageOrigin(Record, frozen=True, kw_only=True):
@@ -61,7 +76,7 @@ class PageOrigin(Record, frozen=True, kw_only=True):
     encoding: str = ""
     """What the original was decoded as."""
     portable: bool = False
-    """The original and the assets kept with it give the same page in any folder."""
+    """The assets kept with the original are all that it needs, in any folder."""
     missing_assets: tuple[str, ...] = ()
     extra: dict[str, Any] = field(default_factory=dict)
     """Keys of its `gold.json` that mean nothing here, kept for export."""
@@ -126,7 +141,7 @@ class Dataset:
         folder = self._page_folder(page_id)
         assets = folder / "assets.zip"
         with reporting(f"read the original of {page_id}"):
-            original = (folder / "original.html").read_bytes()
+            original = (folder / ORIGINAL_FILE).read_bytes()
             return original, assets.read_bytes() if assets.exists() else None
 
     def provenance(self, page_id: str) -> PageOrigin:
@@ -136,8 +151,19 @@ class Dataset:
     @contextmanager
     def staging(self) -> Iterator[Path]:
         """A scratch folder on the workspace's disk, from which pages move in by renaming."""
-        with TemporaryDirectory(prefix="import-", dir=self.workspace.hidden) as folder:
-            yield Path(folder)
+        hidden = self.workspace.hidden
+        with self.workspace.lock(), reporting(f"write in {hidden}"):
+            abandoned = list(filter(_is_abandoned, hidden.glob("import-*")))
+            folder = Path(mkdtemp(prefix="import-", dir=hidden))
+            in_use = FileLock(folder / _IN_USE)
+            in_use.acquire()
+        try:
+            for leftover in abandoned:
+                shutil.rmtree(leftover, ignore_errors=True)
+            yield folder
+        finally:
+            in_use.release()
+            shutil.rmtree(folder, ignore_errors=True)
 
     def adopt_page(self, page_id: str, staged: Path) -> None:
         """Move in a folder made by `write_page_files`, in place of any that had the id."""
@@ -146,22 +172,30 @@ class Dataset:
         with reporting(f"write {folder}"):
             journal.move(staged, folder)
 
-    def copy_page(self, page_id: str, target: "Dataset", copy_id: str) -> None:
-        """Copy a page's files and everyone's marks. Listing the copy is left to the caller."""
-        marks = self.workspace.annotations / self.name / page_id
+    def stage_page(self, page_id: str, folder: Path) -> None:
+        """Copy a page's files to a scratch folder, for another dataset to adopt."""
         with reporting(f"copy page {page_id}"):
-            journal.copy_folder(self._page_folder(page_id), target._page_folder(copy_id))
-            if marks.exists():
-                copy = target.workspace.annotations / target.name / copy_id
-                journal.copy_folder(marks, copy)
+            shutil.copytree(self._page_folder(page_id), folder)
+
+    def copy_marks(self, page_id: str, target: "Dataset") -> None:
+        with reporting(f"copy the marks of {page_id}"):
+            if self._marks_folder(page_id).exists():
+                journal.copy_folder(self._marks_folder(page_id), target._marks_folder(page_id))
+
+    def move_page(self, page_id: str, new_id: str) -> None:
+        """Give a page's files and marks another id. Listing it is left to the caller."""
+        with reporting(f"move page {page_id}"):
+            for folder in (self._page_folder, self._marks_folder):
+                if folder(page_id).exists():
+                    journal.move(folder(page_id), folder(new_id))
 
     def set_aside(self, page_id: str, copy_id: str) -> None:
-        """Make a page as it is now a removed page, which takes all its marks along."""
-        with self.workspace.transaction(), reporting(f"move the marks of {page_id}"):
-            self.copy_page(page_id, self, copy_id)
+        with self.workspace.transaction():
             copy = replace(self.entry(page_id), id=copy_id)
+            journal.copy_folder(self._page_folder(page_id), self._page_folder(copy_id))
+            if self._marks_folder(page_id).exists():
+                journal.move(self._marks_folder(page_id), self._marks_folder(copy_id))
             self.update(lambda manifest: replace(manifest, removed=(*manifest.removed, copy)))
-            journal.remove(self.workspace.annotations / self.name / page_id)
 
     def marked_page_ids(self) -> set[str]:
         """The ids under which marks are stored, whether or not the manifest lists them."""
@@ -178,9 +212,8 @@ class Dataset:
         self.update(with_entries)
 
     def remove_pages(self, page_ids: Collection[str]) -> None:
-        leaving = {self.entry(page_id).id for page_id in page_ids}
-
         def without(manifest: Manifest) -> Manifest:
+            leaving = {self.entry(page_id).id for page_id in page_ids}
             pages = tuple(entry for entry in manifest.pages if entry.id not in leaving)
             removed = (entry for entry in manifest.pages if entry.id in leaving)
             return replace(manifest, pages=pages, removed=(*manifest.removed, *removed))
@@ -188,30 +221,40 @@ class Dataset:
         self.update(without)
 
     def restore_pages(self, page_ids: Collection[str]) -> None:
-        removed = {entry.id: entry for entry in self.manifest.removed}
-        if unknown := [page_id for page_id in page_ids if page_id not in removed]:
-            raise MidashiError(f"Dataset {self.name} has no removed page {unknown[0]}.")
-        splits = self.splits()
-        entries = (removed[page_id] for page_id in page_ids)
-        self.add_entries([replace(e, split=splits.get(e.site, e.split)) for e in entries])
+        """Each joins the set that its site is in now."""
+
+        def with_restored(manifest: Manifest) -> Manifest:
+            removed, splits = {entry.id: entry for entry in manifest.removed}, self.splits()
+            if unknown := [page_id for page_id in page_ids if page_id not in removed]:
+                raise MidashiError(f"Dataset {self.name} has no removed page {unknown[0]}.")
+            back = (removed.pop(page_id) for page_id in dict.fromkeys(page_ids))
+            pages = [*manifest.pages]
+            pages += (replace(e, split=splits.setdefault(e.site, e.split)) for e in back)
+            together = with_duplicates_together(pages, manifest.pages)
+            return replace(manifest, pages=together, removed=tuple(removed.values()))
+
+        self.update(with_restored)
 
     def splits(self) -> dict[str, Split]:
         """Each site's split."""
         return {entry.site: entry.split for entry in self.manifest.pages}
 
-    def set_splits(self, split_by_site: Mapping[str, Split]) -> None:
+    def set_splits(self, split_by_site: Mapping[str, Split]) -> list[str]:
+        """Returns the sites that went along, as they have a page with the same text."""
+
         def with_splits(manifest: Manifest) -> Manifest:
             if manifest.split_locked:
                 raise MidashiError(f"The split of {self.name} is locked.")
             if unknown := split_by_site.keys() - {entry.site for entry in manifest.pages}:
                 raise MidashiError(f"Dataset {self.name} has no site {min(unknown)}.")
-            pages = (
-                replace(entry, split=split_by_site.get(entry.site, entry.split))
-                for entry in manifest.pages
-            )
-            return replace(manifest, pages=tuple(pages))
+            pages = [replace(e, split=split_by_site.get(e.site, e.split)) for e in manifest.pages]
+            together = with_duplicates_together(pages, manifest.pages, split_by_site)
+            return replace(manifest, pages=together)
 
-        self.update(with_splits)
+        with self.workspace.lock():
+            asked = self.splits() | dict(split_by_site)
+            self.update(with_splits)
+            return [site for site, split in self.splits().items() if split != asked[site]]
 
     def lock_split(self, *, locked: bool) -> None:
         self.update(lambda manifest: replace(manifest, split_locked=locked))
@@ -230,6 +273,9 @@ class Dataset:
 
     def _page_folder(self, page_id: str) -> Path:
         return self.folder / "pages" / checked_name(page_id, "a page")
+
+    def _marks_folder(self, page_id: str) -> Path:
+        return self.workspace.annotations / self.name / checked_name(page_id, "a page")
 
     def _read(self) -> tuple[Manifest, dict[str, PageEntry]]:
         self.workspace.settle()
@@ -259,7 +305,7 @@ def write_page_files(
     assets: bytes | None = None,
     provenance: PageOrigin | None = None,
 ) -> None:
-    write_atomically(folder / "original.html", original)
+    write_atomically(folder / ORIGINAL_FILE, original)
     if assets:
         write_atomically(folder / "assets.zip", assets)
     if provenance:
@@ -275,6 +321,49 @@ def dataset_names(workspace: Workspace) -> list[str]:
 def default_split(site: str) -> Split:
     """By the site's name alone, so that its pages stay together whenever they are imported."""
     return "closed" if sha256(site.encode()).digest()[0] < 256 * CLOSED_SHARE else "open"
+
+
+def split_duplicates(pages: Sequence[PageEntry]) -> list[tuple[PageEntry, PageEntry]]:
+    """Pairs of pages that have the same text and are in different sets."""
+    first: dict[str, PageEntry] = {}
+    pairs = ((first.setdefault(e.text_sha256, e), e) for e in pages if e.text_length)
+    return [(one, other) for one, other in pairs if one.split != other.split]
+
+
+def with_duplicates_together(
+    pages: Sequence[PageEntry], before: Sequence[PageEntry], asked: Collection[str] = ()
+) -> tuple[PageEntry, ...]:
+    """Move whole sites so that no text has come to be in both sets, or say why that cannot be.
+
+    The `asked` sites stay where they are in `pages`. Failing those, unchanged pages stay.
+    """
+    old = set(map(_placement, before))
+    clashes = [pair for pair in split_duplicates(pages) if not old >= set(map(_placement, pair))]
+    splits, first = {e.site: e.split for e in pages}, dict[str, str]()
+    links = ((first.setdefault(e.text_sha256, e.site), e.site) for e in pages if e.text_length)
+    linked = {site: group for group in connected(list(splits), links) for site in group}
+    unchanged = {entry.site for entry in pages if _placement(entry) in old}
+    for one, other in clashes:
+        if splits[one.site] != splits[other.site]:
+            group = linked[one.site]
+            fixed = [s for s in group if s in asked] or [s for s in group if s in unchanged]
+            if len({splits[site] for site in fixed}) > 1:
+                raise DuplicateTextError(one, other)
+            splits |= dict.fromkeys(group, splits[(fixed or group)[0]])
+    return tuple(replace(e, split=splits[e.site]) for e in pages) if clashes else tuple(pages)
+
+
+def _placement(entry: PageEntry) -> tuple[str, ...]:
+    return entry.id, entry.text_sha256, entry.site, entry.split
+
+
+def _is_abandoned(staging: Path) -> bool:
+    """Its process was killed."""
+    try:
+        with FileLock(staging / _IN_USE, blocking=False):
+            return True
+    except OSError:
+        return False
 
 
 @lru_cache(maxsize=8)

@@ -3,13 +3,15 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from itertools import accumulate
 from typing import NamedTuple
 
 from turbohtml import Document, Element, Node, Text
 
 from midashi.errors import MidashiError
-from midashi.page.document import TEXTLESS, body_of, skip_contents
+from midashi.page.document import body_of, text_nodes
 from midashi.structure import Span
+from midashi_workbench.exchange.text_diff import stretches
 
 _STEP = re.compile(r"([^/\[\]]+)(?:\[(\d{1,9})\])?")
 _VISIBLE = re.compile(r"\S")
@@ -21,37 +23,26 @@ class Point(NamedTuple):
 
 
 class DomRanges:
-    def __init__(self, document: Document) -> None:
-        self._body = body_of(document)
-        self._starts: dict[Node, int] = {self._body: 0}
-        self._images: dict[int, Node] = {}
-        self._texts: list[Text] = []
-        self._text_spans: list[Span] = []
+    """Between the spans of a page and ranges in `shown`, which may have lost some of its text."""
+
+    def __init__(self, page: Document, shown: Document) -> None:
+        self._body = body_of(shown)
+        self._starts = _places(page, shown)
+        self._texts = [
+            node for node in self._starts if isinstance(node, Text) and node.data.strip()
+        ]
+        self._text_spans = [
+            (self._starts[n], self._starts[n] + _length(n.data)) for n in self._texts
+        ]
         self._children: dict[Node, dict[str, list[Node]]] = {}
         self._steps: dict[Node, str] = {}
-        position = 0
-        nodes = self._body.descendants
-        for node in nodes:
-            self._starts[node] = position
-            if isinstance(node, Text) and (length := _length(node.data)):
-                self._texts.append(node)
-                self._text_spans.append((position, position + length))
-                position += length
-            elif isinstance(node, Element) and node.tag == "img":
-                self._images[position] = node
-                position += 1
-            elif isinstance(node, Element) and node.tag in TEXTLESS:
-                skip_contents(node, nodes)
 
-    def points(self, span: Span) -> tuple[Point, Point]:
-        """Around the span's text. Images at its ends are left out, unless it has nothing else."""
+    def points(self, span: Span) -> tuple[Point, Point] | None:
+        """Around the span's text, less images at its ends. None if it has no text to show."""
         first = bisect_right(self._text_spans, span[0], key=lambda text: text[1])
         last = bisect_left(self._text_spans, span[1], key=lambda text: text[0]) - 1
-        if span[0] == span[1]:
-            return Point("", 0), Point("", 0)
-        if first > last:
-            start, end = self._images[span[0]], self._images[span[1] - 1]
-            return Point(self._path(start), 0), Point(self._path(end), 0)
+        if span[0] == span[1] or first > last:
+            return None
         return self._point(first, span[0], 0), self._point(last, span[1] - 1, 1)
 
     def span(self, start: Point, end: Point) -> Span:
@@ -105,6 +96,24 @@ class DomRanges:
                     named[name].append(child)
                     self._steps[child] = f"/{name}[{len(named[name])}]"
         return self._children[parent]
+
+
+def _places(page: Document, shown: Document) -> dict[Node, int]:
+    """Where the nodes that are shown start in the page text, if their text is there."""
+    own = [piece for _, piece in text_nodes(page) if piece]
+    nodes = list(text_nodes(shown))
+    filled = [index for index, (_, piece) in enumerate(nodes) if piece]
+    pieces = [nodes[index][1] for index in filled]
+    same = "".join(own) == "".join(pieces)
+    starts, places = [0, *accumulate(map(len, own))], {}
+    for ours, theirs in [(range(len(own)), range(len(pieces)))] if same else stretches(own, pieces):
+        position = starts[ours.start]
+        if theirs and "".join(own[i] for i in ours) == "".join(pieces[i] for i in theirs):
+            first = filled[theirs.start - 1] + 1 if theirs.start else 0
+            after = filled[theirs.stop] if theirs.stop < len(filled) else len(nodes)
+            for node, piece in nodes[first:after]:
+                places[node], position = position, position + len(piece)
+    return places
 
 
 def _length(text: str) -> int:

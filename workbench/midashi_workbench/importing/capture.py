@@ -1,3 +1,0 @@
-from midashi.archives.capture import Capture, Response
-
-__all__ = ["Capture", "Response"]
