@@ -86,6 +86,7 @@ def test_values_keep_their_meaning(markup, text):
             "x_2",
         ),
         (r"\(a_1 * b\)<script src=mathjax.js></script>", "a_1 * b"),
+        ("$a_1 * b$<script src=mathjax.js></script>", "a_1 * b"),
         ("<math alttext='a<img src=x>[b](c)'><mi>a</mi></math>", "a< img src=x>[b] (c)"),
     ],
 )
@@ -188,6 +189,13 @@ def test_a_table_with_no_header_is_given_none():
     ]
 
 
+def test_a_first_row_that_looks_like_a_header_is_one():
+    assert (
+        rows("<table><tr><td><b>Pier</b><td><b>Boat</b><tr><td>N<td>Tern</table>")[0][0] == "Pier"
+    )
+    assert rows("<table><tr><td><td>Sat<td>Sun<tr><td>Tern<td>yes<td>no</table>")[0][1] == "Sat"
+
+
 def test_a_table_by_roles_is_a_table():
     def row(role, *cells):
         return "<div role=row>" + "".join(f"<div role={role}>{c}</div>" for c in cells) + "</div>"
@@ -219,6 +227,15 @@ def test_markdown_keeps_links_images_emphasis_and_quotations_and_plain_text_has_
     )
     assert plain(markup) == "See times, --night, not late go\nPier"
     assert "(../times)" in markdown(markup, url="file:///home/someone/page.html")
+
+
+def test_words_and_numbers_are_not_escaped_without_need():
+    assert markdown("<p>1.5 oz<p>#1 max_age and _this_") == "1.5 oz\n\n#1 max_age and \\_this\\_"
+
+
+def test_words_side_by_side_stay_on_a_line_and_apart():
+    markup = "<p><a href=a>Home</a><a href=b>News</a><p style=display:flex>Only<b>6</b>euros"
+    assert plain(markup) == "Home News\nOnly 6 euros"
 
 
 def test_emphasis_in_japanese_is_markdown_that_renders():

@@ -16,8 +16,8 @@ from midashi.output.text import to_plain_text
 from midashi.page import IMAGE, Page
 from midashi.structure import Heading, Span, Structure, overlap
 
-_LONGEST_ITEM = 1000
-"""A list's item that is longer than this is a part of the page, and its titles open sections."""
+_LONGEST_LIST = 2000
+"""The items of a longer list are parts of the page, and their titles open sections."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,4 +152,5 @@ def _leads_an_item(page: Page, span: Span) -> bool:
         return False
     block = page.boxes[line.block]
     item = page.boxes[block.parent] if block.tag == "p" else block
-    return item.tag == "li" and (line.run_in or item.end - item.start <= _LONGEST_ITEM)
+    outer = page.boxes[item.parent]
+    return item.tag == "li" and (line.run_in or outer.end - outer.start <= _LONGEST_LIST)

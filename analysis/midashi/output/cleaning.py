@@ -32,6 +32,7 @@ from midashi.structure import Span
 MOST_CONTAINERS = 8
 """Lists and quotations that nest deeper are set at this depth."""
 
+_PHRASING = frozenset("a b code del em i ins label s small span strong sub sup time".split())
 _MOST_OPTIONS = 20
 _CONTROLS = frozenset(("input", "select", "button", "svg"))
 _NOTABLE = frozenset("a br q li blockquote table td th pre xmp listing plaintext dd".split()).union(
@@ -77,6 +78,8 @@ class _Cleaner:
         self.numbers: dict[int, int] = {}
         self.last_items: dict[int, Place] = {}
         self.inlines = Inlines(page)
+        self.link: Box | None = None
+        """The last link."""
         self.marker: tuple[str, int] | None = None
         """An item's number that waits to lead the text at a position."""
 
@@ -156,6 +159,14 @@ class _Cleaner:
         elif tag in LIST_TAGS:
             self.numbers |= item_numbers(self.boxes, index)
             place = self.last_items.get(box.parent, place)  # A list set straight into a list.
+            around = place.containers[-1] if place.containers else None
+            shown = self.pieces[-1].place.containers if self.pieces else ()
+            if around and around.tag == "ul" and around not in shown:  # No empty bullet.
+                place = replace(place, containers=place.containers[:-1])
+        elif tag == "a":
+            before, self.link = self.link, box
+            if before and before.end == box.start and not self.gap:
+                self.gap = SPACE * (before.element.attr("href") != box.element.attr("href"))
         elif tag == "li":
             place = self.last_items[box.parent] = self.item(index, box, place)
         elif tag == "blockquote" and not place.grid:
@@ -193,7 +204,7 @@ class _Cleaner:
             return
         if box.style.preformatted and "\n" in text:
             self.add_lines(run)
-        elif ("\\" in text or "$$" in text) and self.sets_tex:
+        elif ("\\" in text or "$" in text) and formulas.IN_TEXT.search(text) and self.sets_tex:
             self.add_text_and_tex(run)
         else:
             self.add_text(run.start, run.end, text, run.box)
@@ -228,7 +239,9 @@ class _Cleaner:
             middle = start + len("".join(before.split()))
             self.add_text(start, middle, before, run.box)
             start, done = middle + len("".join(found[0].split())), found.end()
-            self.add_formula((middle, start), " ".join(found[0][2:-2].split()), run.box)
+            self.add_formula(
+                (middle, start), " ".join(found[found.lastindex or 0].split()), run.box
+            )
         self.add_text(start, run.end, run.text[done:], run.box)
 
     def add_formula(self, span: Span, tex: str, index: int) -> None:
@@ -315,17 +328,25 @@ class _Cleaner:
         self.block, self.gap = block, NO_GAP
 
     def gap_between_blocks(self, place: Place, block: int) -> int:
-        """A term and its definition, or the lines of a list's item, make one paragraph."""
+        """Blocks side by side make a line; a term and its definition, or an item, a paragraph."""
         before = self.pieces[-1].place
         if place.containers is not before.containers or place.code or before.code:
             return PARAGRAPH
-        first, second = self.boxes[self.block], self.boxes[block]
-        if place.cell and place.cell is before.cell and first is not second:
-            in_inner_row = second.tag in ("td", "th") and first.parent == second.parent
-            return SPACE if in_inner_row else LINE
-        tags = first.tag, second.tag
+        if place.cell is not before.cell:
+            return PARAGRAPH
+        if block != self.block and self.row_of(block, place) == self.row_of(self.block, place):
+            return SPACE
+        tags = self.boxes[self.block].tag, self.boxes[block].tag
         in_item = bool(place.containers) and place.containers[-1].item >= 0
         return LINE if tags == ("dt", "dd") or (in_item and "p" not in tags) else PARAGRAPH
+
+    def row_of(self, block: int, place: Place) -> int:
+        """The box that sets this one beside others, or else itself."""
+        box = self.boxes[block]
+        if box.tag in _PHRASING:
+            return box.parent if self.boxes[box.parent].style.display == "flex" else block
+        is_inner_cell = box.tag in ("td", "th") and place.cell and place.cell.box is not box
+        return box.parent if is_inner_cell else block
 
 
 def _inside(place: Place, container: Container) -> Place:

@@ -20,9 +20,14 @@ _CODE_CELL = re.compile(r"code(?!\w)")
 _LANGUAGE = re.compile(
     r"(?:\b(?:language|lang|highlight-source|highlight-text|highlight|hljs)-|\bbrush: ?"
     r"|\b(?:sourceCode|hljs|highlight) )"
-    r"(?!(?:default|none|plain|plaintext|nohighlight|undefined|wrap\w*|notranslate|highlight|ln)\b)"
+    r"(?!(?:default|none|plain|plaintext|nohighlight|auto|undefined|wrap\w*|notranslate|highlight|ln)\b)"
     r"([\w+#]+)(?![\w-])"
 )
+_NAMED_ALONE = frozenset(
+    "bash c cpp csharp css diff go haskell html java javascript js json kotlin perl php python r "
+    "ruby rust scala sh shell sql swift toml ts typescript xml yaml".split()
+)
+"""Languages that stand as a class with no prefix."""
 _NO_CODE = TEXTLESS | {"button"}
 _EDGE = "\0"
 """Ends a line, if one has begun. The parser lets no such character through."""
@@ -95,6 +100,9 @@ def language_of(page: Page, index: int) -> str:
             named = named or each.attr("lang")
         if found := _LANGUAGE.search(f"language-{named}" if named else each.attr("class") or ""):
             return found[1].lower()
+        if each.tag in ("pre", "code"):
+            for name in _NAMED_ALONE.intersection((each.attr("class") or "").lower().split()[:1]):
+                return name
     return ""
 
 

@@ -9,8 +9,12 @@ from midashi.page import Box, Page
 _PICTURE_OF_TEX = re.compile(r"\b(?:latex|tex|math|ql-img)\b")
 """The class of an image whose `alt` is TeX, or of its parent."""
 _TYPESETTER = re.compile(rb"MathJax|mathjax|katex")
-IN_TEXT = re.compile(r"\\\(([^\n]{1,2000}?)\\\)|\\\[(.{1,4000}?)\\\]|\$\$(.{1,4000}?)\$\$")
-"""TeX that waits in the text for a script to set it."""
+IN_TEXT = re.compile(
+    r"\\\((.{1,2000}?)\\\)|\\\[(.{1,2000}?)\\\]|\$\$([^$]++)\$\$"
+    r"|\$(?=[^$\\^_]{0,80}+[\\^_])([^\s$][^$]*+)(?<=\S)\$(?!\d)",
+    re.DOTALL,
+)
+"""TeX that waits in the text for a script to set it. Between single dollars, no prices."""
 
 _DISPLAY_STYLE = re.compile(r"\{\\(?:display|text)style (.*)\}")
 _SPECIAL = re.compile(r"[{}%#&$_\\]")

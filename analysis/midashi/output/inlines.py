@@ -6,10 +6,12 @@ from midashi.output.pieces import DEL, EM, STRONG, Inline, Place
 from midashi.page import IMAGE, Box, Line, Page
 from midashi.page.model import BOLD
 
-_BOLD_TAGS = frozenset("b strong dt summary h1 h2 h3 h4 h5 h6".split())
+_BOLD_TAGS = frozenset(("b", "strong"))
+_LABEL_TAGS = frozenset("dt h1 h2 h3 h4 h5 h6".split())
+"""Set in bold where they open no section."""
 _ITALIC_TAGS = frozenset("i em cite dfn var".split())
 _CODE_TAGS = frozenset("code kbd samp tt".split())
-INLINE_TAGS = _BOLD_TAGS | _ITALIC_TAGS | _CODE_TAGS | {"a", "q"}
+INLINE_TAGS = _BOLD_TAGS | _LABEL_TAGS | _ITALIC_TAGS | _CODE_TAGS | {"a", "q"}
 
 _REGULAR = 400
 _FIRST_LINES = 9
@@ -34,9 +36,10 @@ class Inlines:
         by_style = tag in ("span", "font") and not style.cuts
         added = []
         if (
-            (tag == "dt" or (tag in _BOLD_TAGS and style.weight > _REGULAR))
-            and not (style.cuts and place.grid)
-        ) or (by_style and style.weight >= BOLD > above.weight):
+            (tag in _BOLD_TAGS and style.weight > _REGULAR)
+            or (tag in _LABEL_TAGS and not place.grid)
+            or (by_style and style.weight >= BOLD > above.weight)
+        ):
             added.append(STRONG)
         if style.italic and (tag in _ITALIC_TAGS or (by_style and not above.italic)):
             added.append(EM)

@@ -11,9 +11,6 @@ from midashi.output.pieces import LINE, PARAGRAPH, Container, Inline, Piece, wit
 from midashi.output.tables import Cell, Grid
 from midashi.page import Box, Page
 
-_LONGEST_REPEATED = 200
-"""A cell that spans others is written in each of them, unless it is longer than this."""
-
 
 @dataclass
 class Writer:
@@ -76,7 +73,7 @@ class Writer:
 
     def image(self, box: Box) -> str:
         address, alt = self.addresses.of_image(box), escape(box.alt)
-        return f'<img src="{escape(address)}" alt="{alt}">' if address else alt
+        return f'<img src="{escape(address)}" alt="{alt}">' if address or alt else ""
 
     def _table(self, pieces: Sequence[Piece], grid: Grid) -> str:
         """The rows that the pieces stand in, under the table's header."""
@@ -91,11 +88,8 @@ class Writer:
         def text(cell: Cell | None, row: int, column: int) -> str:
             if cell is None or not cell.filled:
                 return ""
-            is_first = row == cell.row and column == cell.column
-            if not is_first and (cell.length > _LONGEST_REPEATED or grid.is_alone(cell, row)):
+            if (row, column) != (cell.row, cell.column) and not grid.repeats(cell, row, column):
                 return ""
-            if cell.column == grid.columns[0] != column and row not in grid.header:
-                return ""  # A row's label, such as Total, is no value of the columns that it spans.
             if cell not in texts and cell.row < rows[0]:
                 inside = within(self.pieces, cell.box.span)
                 texts[cell] = self.inline([piece for piece in inside if piece.place.cell is cell])

@@ -13,12 +13,15 @@ from midashi.output.elements import integer, outermost
 from midashi.page import IMAGE, Box, Page
 from midashi.page.model import BOLD
 
-_CELL_ROLES = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
+_ROLES = {"row": "tr", "cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
 _VALUE = re.compile(r"\W*\d")
 _LONGEST_LABEL = 60
 _LONGEST_VALUE = 500
 _LONGEST_VALUE_UNDER_HEADER = 4000
-_MOST_SLOTS_PER_CELL = 20
+_LONGEST_REPEATED = 200
+_MOST_HEADER_ROWS = 3
+_WIDEST_CELL = 100
+_MOST_SLOTS_PER_CELL = 50
 """Past this, spans would make the grid far larger than the page."""
 
 
@@ -40,7 +43,7 @@ class Grid:
     """By box."""
     rows: list[dict[int, Cell]]
     """By column. A cell stands in every slot that it spans."""
-    header: range
+    header: range = range(0)
     """The rows that name the columns. Those above them are captions."""
 
     @cached_property
@@ -52,17 +55,39 @@ class Grid:
         """Nothing else is written in the row."""
         return all(other is cell or not other.filled for other in self.rows[row].values())
 
+    def repeats(self, cell: Cell, row: int, column: int) -> bool:
+        """A cell is written again in a slot that it spans, so that each header has its value."""
+        if cell.length > _LONGEST_REPEATED or self.is_alone(cell, row):
+            return False
+        if column == cell.column or row in self.header:
+            return True
+        names = self.rows[self.header[-1]] if self.header else {}
+        is_row_label = cell.column == self.columns[0]
+        return not is_row_label and names.get(column) is not names.get(column - 1)
+
 
 def read_grid(page: Page, index: int, title_starts: Sequence[int]) -> Grid | None:
     """Of a `table`, or of an element that has that role."""
-    boxes, table = page.boxes, page.boxes[index]
-    if table.element.attr("role") in ("presentation", "none"):
+    if page.boxes[index].element.attr("role") in ("presentation", "none"):
         return None
-    by_tags = table.tag == "table"
+    grid = _slots(page, index)
+    if not grid:
+        return None
+    texts = [list(dict.fromkeys(c for c in row.values() if c.length)) for row in grid.rows]
+    if all(len(row) < 2 for row in texts):
+        return None
+    top = next(n for n, row in enumerate(grid.rows) if texts[n] and len(set(row.values())) > 1)
+    grid.header = range(top, top + _header_length(page, texts[top:]))
+    return None if _is_layout(page, grid, texts, title_starts) else grid
+
+
+def _slots(page: Page, index: int) -> Grid | None:
+    """Each cell in its rows and columns, as a browser sets them."""
+    boxes = page.boxes
+    by_tags = boxes[index].tag == "table"
 
     def tag_of(box: Box) -> str:
-        role = "" if by_tags else box.element.attr("role") or ""
-        return "tr" if role == "row" else _CELL_ROLES.get(role, box.tag)
+        return box.tag if by_tags else _ROLES.get(box.element.attr("role") or "", box.tag)
 
     lines = [
         (boxes[row].parent, list(outermost(boxes, row, lambda box: tag_of(box) in ("td", "th"))))
@@ -70,8 +95,7 @@ def read_grid(page: Page, index: int, title_starts: Sequence[int]) -> Grid | Non
     ]
     cells: dict[int, Cell] = {}
     rows: list[dict[int, Cell]] = [{} for _ in lines]
-    widest = sum(len(line) for _, line in lines)
-    room = _MOST_SLOTS_PER_CELL * widest
+    room = most_slots = _MOST_SLOTS_PER_CELL * sum(len(line) + 1 for _, line in lines)
     for row, (group, line) in enumerate(lines):
         column = 0
         for each in line:
@@ -81,56 +105,57 @@ def read_grid(page: Page, index: int, title_starts: Sequence[int]) -> Grid | Non
             header = tag_of(box) == "th" or boxes[group].tag == "thead"
             length = box.end - box.start - page.text.count(IMAGE, box.start, box.end)
             cells[each] = cell = Cell(box, row, column, header, length)
-            columns = range(column, column + min(max(integer(box, "colspan", 1), 1), widest))
-            for covered in range(row, min(row + (integer(box, "rowspan", 1) or widest), len(rows))):
+            width = min(max(integer(box, "colspan", 1), 1), _WIDEST_CELL)
+            height = integer(box, "rowspan", 1) or len(rows)
+            for covered in range(row, min(row + max(height, 1), len(rows))):
                 if lines[covered][0] != group:
                     break
-                rows[covered] |= dict.fromkeys(columns, cell)
-                if (room := room - len(columns)) < 0:
+                rows[covered] |= dict.fromkeys(range(column, column + width), cell)
+                if (room := room - width) < 0:
                     return None
-    if len(rows) * len({cell.column for cell in cells.values()}) > _MOST_SLOTS_PER_CELL * widest:
-        return None
-    texts = [list(dict.fromkeys(cell for cell in row.values() if cell.length)) for row in rows]
-    if _is_layout(page, list(cells.values()), texts, title_starts):
-        return None
-    top = next(n for n, row in enumerate(rows) if texts[n] and len(set(row.values())) > 1)
-    return Grid(cells, rows, range(top, top + _header_length(page, texts[top:])))
+    columns = {cell.column for cell in cells.values()}
+    return Grid(cells, rows) if len(rows) * len(columns) <= most_slots else None
 
 
 def _is_layout(
-    page: Page, cells: list[Cell], texts: list[list[Cell]], title_starts: Sequence[int]
+    page: Page, grid: Grid, texts: list[list[Cell]], title_starts: Sequence[int]
 ) -> bool:
-    """`texts` has, for each row, its cells that hold text."""
+    """It is if its cells hold parts of a page. `texts` has each row's cells that hold text."""
 
     def titles_in(cell: Cell) -> int:
         return bisect_left(title_starts, cell.box.end) - bisect_left(title_starts, cell.box.start)
 
     wide = [row for row in texts if len(row) > 1]
-    long = [cell for cell in cells if cell.length > _LONGEST_LABEL]
-    if not wide:
-        return True
-    if any(cell.header for row in wide for cell in row):
+    long = [cell for cell in grid.cells.values() if cell.length > _LONGEST_LABEL]
+    names_columns = grid.header and len(wide) > 1 and 2 < len(wide[0]) == len(wide[1])
+    if names_columns or any(cell.header for row in wide for cell in row):
         return any(
             cell.length > _LONGEST_VALUE_UNDER_HEADER
             or (cell.length > _LONGEST_VALUE and titles_in(cell) > 1)
             for cell in long
         )
     if len(wide) == 1:
-        return (
-            bool(long)
-            or any(row for row in texts if row is not wide[0])
-            or any(titles_in(cell) or cell.box.element.select_one("a, table") for cell in wide[0])
+        is_all = not long and sum(map(bool, texts)) == 1
+        return not is_all or any(
+            titles_in(c) or c.box.element.select_one("a, table") for c in wide[0]
         )
-    return 3 * len(wide) < sum(map(bool, texts)) or any(
-        cell.length > _LONGEST_VALUE or titles_in(cell) or cell.box.element.select_one("table, pre")
+    return any(
+        cell.length > _LONGEST_VALUE
+        or 3 * len(wide) < len(texts)
+        or (titles_in(cell) and len(page.lines_in(cell.box.span)) > 2)
+        or cell.box.element.select_one("table, pre, h1, h2")
         for cell in long
     )
 
 
 def _header_length(page: Page, texts: list[list[Cell]]) -> int:
-    """By tags, else by a first row that looks unlike the rest or has words over numbers."""
+    """By tags, by a blank corner, or by a first row that is unlike the rest."""
     if count := len(list(takewhile(_is_header, texts[:-1]))):
         return count
+    left = min(row[0].column for row in texts if row)
+    corner = list(takewhile(lambda row: len(row) > 1 and row[0].column > left, texts))
+    if 0 < len(corner) <= _MOST_HEADER_ROWS:
+        return len(corner)
     top, rest = texts[0], [row for row in texts[1:] if len(row) > 1]
     if not rest or any(cell.header or cell.length > _LONGEST_LABEL for cell in top):
         return 0

@@ -6,15 +6,27 @@ from turbohtml import Element, Markdown, Node, parse_fragment
 
 _OPENING = "「『（【〈《“"
 _CLOSING = "」』）】〉》”。、，．：！？:,"
-_NO_EXPONENT = re.compile(r"(?:\\?\[)+.*\].*|[^\w+−-]+|st|nd|rd|th|er|TM|SM|R")
+_NO_EXPONENT = re.compile(r"(?:\\?\[)+.*\].*|[^\w+−-]+|st|nd|rd|th|er|TM|SM", re.IGNORECASE)
 _IN_A_VALUE = re.compile(r"[A-Za-z\d$£¥€￥]")
 _LETTER = re.compile(r"\w")
 _WORD = re.compile(r"[+−-]?\w+")
 _MARKUP_IN_TEX = re.compile(r"<(?=\S)|\](?=[(\[:])")
+_HARMLESS = (
+    ("_", "\ufdd0", re.compile(r"_(?<=[^\W_]_)(?=[^\W_])")),
+    (".", "\ufdd1", re.compile(r"\.(?=\d)(?<=\d\.)")),
+    ("#", "\ufdd2", re.compile(r"#(?<=>#)(?=\w)")),
+)
+"""The converter would write `max\\_age`, `1\\.5` and `\\#1`, which no search finds.
+Non-characters stand in for these while it works."""
 
 
 def to_markdown(html: str) -> str:
-    return parse_fragment(html, positions=False).to_markdown(_MARKDOWN)
+    for _, stand_in, harmless in _HARMLESS:
+        html = harmless.sub(stand_in, html.replace(stand_in, ""))
+    text = parse_fragment(html, positions=False).to_markdown(_MARKDOWN)
+    for sign, stand_in, _ in _HARMLESS:
+        text = text.replace(stand_in, sign)
+    return text
 
 
 def to_plain_text(html: str) -> str:
