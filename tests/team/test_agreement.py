@@ -8,7 +8,7 @@ from midashi.agreement.pairwise import measure_agreement
 from midashi.agreement.reliability import fleiss_kappa, krippendorff_alpha
 from midashi.agreement.votes import LayerVotes
 from midashi.page import parse_page
-from midashi.structure import Heading, Repeat, Segment, Structure
+from midashi.structure import Content, Heading, Repeat, Segment, Structure
 from midashi_workbench.store.annotations import annotation_path
 from midashi_workbench.teamwork.agreement import measure_dataset
 from tests.serving import midashi
@@ -40,8 +40,8 @@ def test_votes_that_are_all_alike_have_no_kappa_or_alpha():
 
 
 def votes(layer, aspect, *answers):
-    ballot = LayerVotes(SIX_LINES, dict(zip("ab", answers, strict=True)), layer)
-    return measure_agreement(ballot).votes[aspect, ("a", "b")]
+    both = LayerVotes(SIX_LINES, dict(zip("ab", answers, strict=True)), layer)
+    return measure_agreement(both).counts[aspect, ("a", "b")]
 
 
 def test_the_units_of_each_layer():
@@ -60,6 +60,9 @@ def test_the_units_of_each_layer():
     other = Structure(segments=(Segment((0, 4)), Segment((4, 8))))
     assert votes("segments", "Segments", one, other) == {(2, 0): 1, (1, 1): 1, (0, 2): 3}
 
+    one, other = Structure(content=(Content((0, 8)),)), Structure(content=(Content((4, 10)),))
+    assert votes("content", "Content", one, other) == {(2, 0): 2, (1, 1): 3, (0, 2): 1}
+
 
 def test_counted_scope_pairs_equal_listed_ones(demo_workspace):
     trial = unlabelled(demo_workspace)
@@ -67,7 +70,7 @@ def test_counted_scope_pairs_equal_listed_ones(demo_workspace):
     scopes = [{h.span: h.scope for h in answer.headings} for answer in answers.values()]
     agreed = sorted(set(scopes[0]) & set(scopes[1]) & set(scopes[2]))
     ayes = [sum(b[0] < own[a][1] for own in scopes) for a, b in combinations(agreed, 2)]
-    counted = measure_agreement(LayerVotes(trial.page(PAGE), answers, "headings")).votes
+    counted = measure_agreement(LayerVotes(trial.page(PAGE), answers, "headings")).counts
     assert counted["Scopes", ("a", "b", "c")] == Counter((n, 3 - n) for n in ayes)
     assert len(set(ayes)) > 2
 
@@ -96,5 +99,5 @@ def test_the_command_names_a_damaged_file_and_reports_the_rest(demo_workspace):
     done = midashi("agreement", "--dataset", "trial", "--format", "json", cwd=demo_workspace.root)
     assert (done.returncode, "two.json has an unresolved merge" in done.stderr) == (1, True)
     layers, pairs, *_ = json.loads(done.stdout)["tables"]
-    assert [row["Pages"] for row in layers["rows"]] == [2] * 4
-    assert len(pairs["rows"]) == 4 * 3
+    assert [row["Pages"] for row in layers["rows"]] == [2] * 5
+    assert len(pairs["rows"]) == 5 * 3

@@ -3,14 +3,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from midashi.structure import Structure
+from midashi.structure import LAYERS, Structure
 from midashi_workbench.store.annotations import GOLD, read_annotation
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.decisions import read_decisions
 from midashi_workbench.store.gold import read_gold, write_gold
 from midashi_workbench.store.guideline import guideline_version
 from midashi_workbench.store.people import invite
 from midashi_workbench.store.provenance import in_words, layer_digest
+from midashi_workbench.teamwork.adjudicating import Adjudication
 from tests.serving import Server
 from tests.team.people import PAGE, PAGES, demo_marks, set_task, store, unlabelled, with_slips
 
@@ -62,15 +62,24 @@ def test_a_curator_invites_and_assigns_and_an_annotator_marks_until_revoked(
         assert (len(record.marks.headings), record.guideline) == (1, guideline_version(trial))
         assert link.split("#")[1] not in "".join([*sent, guest.evaluate("document.cookie")])
 
+        tab.get_by_label("Name").fill("Guest")
+        button(tab, "Invite").click()
+        expect(tab.get_by_text("guest is already invited, as annotator")).to_be_visible()
+        assert guest.request.get(link.split("/join")[0] + "/api/viewer").ok
+        button(tab, "Cancel").click()
+        expect(tab.get_by_text("guest is already invited")).to_be_hidden()
+
         button(tab, "Revoke").last.click()
         expect(tab.get_by_text("with no invitation: guest")).to_be_visible()
-        guest.reload()
         expect(guest.get_by_text("You are not signed in")).to_be_visible()
         guest.goto(link)
         expect(guest.get_by_text("has been revoked")).to_be_visible()
 
-        tab.goto(f"{server.url}/queue")
+        other = tab.context.new_page()
+        other.goto(f"{server.url}/team")
+        expect(button(other, "Invite")).to_be_visible()
         tab.get_by_role("link", name="Sign out").click()
+        expect(other.get_by_text("You are not signed in")).to_be_visible()
         expect(tab.get_by_text("You are signed out")).to_be_visible()
         assert tab.request.get(f"{server.url}/api/token").status == 403
 
@@ -88,7 +97,7 @@ def test_disputes_are_settled_by_key_and_outlast_a_reload(server, marked, tab):
     expect(tab.get_by_text("Not saved.")).to_be_visible()
     tab.unroute("**/api/adjudicate/**")
     expect(tab.get_by_text("Not saved.")).to_be_hidden()
-    assert len(read_decisions(marked, PAGE, "headings")) == 2
+    assert len(Adjudication(marked, PAGE, "headings").chosen) == 2
 
     tab.reload()
     expect(tab.get_by_text("Dispute 3 of")).to_be_visible()
@@ -111,9 +120,11 @@ def test_agreement_leads_to_merging_and_to_the_page(server, marked, tab):
     tab.goto(f"{server.url}/agreement?dataset={marked.name}")
     expect(tab.get_by_role("row", name="Headings one and two 3 1.000 1.000 1.000")).to_be_visible()
     button(tab, "Merge automatically").click()
-    tab.get_by_role("dialog").get_by_role("button", name="Merge", exact=True).click()
-    expect(tab.get_by_role("row", name="Merged 3 3 3")).to_be_visible()
-    tab.keyboard.press("Escape")
+    expect(tab.get_by_role("row", name="Merged 3 3 3 3")).to_be_visible()
+    assert read_gold(marked, PAGE).by_layer == {}
+    button(tab, "Merge 3 pages").click()
+    expect(tab.get_by_text("3 pages have been merged.")).to_be_visible()
+    button(tab, "Done").click()
     expect(tab.get_by_role("cell", name="majority")).to_have_count(3)
 
     store(marked, "two", Structure(headings=()))
@@ -124,12 +135,14 @@ def test_agreement_leads_to_merging_and_to_the_page(server, marked, tab):
 def test_a_curator_writes_the_next_version_of_the_guideline(server, tab):
     dataset = unlabelled(server.workspace, "guided", [PAGE])
     tab.goto(f"{server.url}/guideline?dataset=guided")
-    expect(tab.locator(".guideline img")).to_have_count(4)
+    expect(tab.locator(".guideline img")).to_have_count(5)
     button(tab, "Edit").click()
     picture = b'<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"/>'
     upload = {"name": "dot.svg", "mimeType": "image/svg+xml", "buffer": picture}
     tab.get_by_label("Markdown").fill("# House rules\n\n![A dot](dot.svg)")
-    tab.get_by_label("Markdown").blur()
+    expect(tab.get_by_role("heading", name="House rules")).to_be_visible()
+    tab.reload()
+    expect(tab.get_by_label("Markdown")).to_have_value("# House rules\n\n![A dot](dot.svg)")
     tab.locator("input[type=file]").set_input_files(upload)
     expect(tab.get_by_alt_text("A dot")).to_have_js_property("naturalWidth", 7)
     button(tab, "Save as a new version").click()
@@ -138,3 +151,21 @@ def test_a_curator_writes_the_next_version_of_the_guideline(server, tab):
     expect(tab.get_by_alt_text("A dot")).to_have_js_property("naturalWidth", 7)
     assert guideline_version(dataset) == "1"
     assert guideline_version(Dataset(server.workspace, "demo")) != "1"
+    tab.get_by_role("combobox", name="Language").click()
+    tab.get_by_role("option", name="日本語").click()
+    expect(tab.get_by_text("This text is still that of version default-2")).to_be_visible()
+
+
+def test_the_queue_leads_to_the_unfinished_layer_in_any_dataset(demo_workspace, tab):
+    done, due = (unlabelled(demo_workspace, name, [PAGE]) for name in ("done", "due"))
+    for dataset, layers in ((done, LAYERS), (due, LAYERS[:2])):
+        set_task(dataset, "me")
+        store(dataset, "me", demo_marks(dataset), layers=layers)
+    with Server(demo_workspace) as server:
+        tab.goto(f"{server.url}/queue?dataset=done")
+        expect(tab.get_by_text("You have finished done.")).to_be_visible()
+        button(tab, "1 page to do in due").click()
+        tab.wait_for_url("**/annotate?dataset=due*layer=segments*")
+        tab.goto(f"{server.url}/queue")
+        button(tab, "Continue").click()
+        tab.wait_for_url("**/annotate?dataset=due*layer=segments*")

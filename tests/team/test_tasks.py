@@ -1,19 +1,20 @@
-"""Assignments, names and the guideline."""
+"""Assignments and names."""
 
 from collections import Counter
 
 import pytest
+from msgspec.structs import replace
 
 from midashi.errors import MidashiError
-from midashi.structure import Structure
+from midashi.structure import LAYERS, Structure
 from midashi_workbench.server import access
 from midashi_workbench.server.context import Viewer
-from midashi_workbench.store import guideline
+from midashi_workbench.store.annotations import update_annotation
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.gold import write_gold
 from midashi_workbench.store.people import invite, known_names, person_name
 from midashi_workbench.store.tasks import assignees, read_task
-from midashi_workbench.teamwork.guideline_html import guideline_html
+from midashi_workbench.teamwork.progress import progress_of
 from tests.serving import midashi
 from tests.team.people import set_task, store
 
@@ -109,37 +110,16 @@ def test_a_damaged_task_lets_nobody_in_and_stays_as_it_is(pages):
     assert path.read_text() == "{"
 
 
-def test_guideline_versions_keep_their_text_and_pictures(pages):
-    def save(base, text, picture):
-        return guideline.save_guideline(pages, base, {"en": text}, {"a b.PNG": picture}, "lead", "")
+def test_the_main_content_reopens_no_finished_page_unless_a_task_asks_for_it(pages):
+    old = LAYERS[:3]
+    store(pages, "a", Structure(), "p0", layers=old)
+    update_annotation(pages, "p0", "a", lambda record: replace(record, layers=old))
 
-    first = save(guideline.guideline_version(pages), "First", b"old")
-    second = save("1", "Second", b"new")
-    assert guideline.guideline_versions(pages) == [guideline.DEFAULT_VERSION, "1", "2"]
-    assert guideline.read_guideline(pages, "1") == first
-    assert [guideline.read_picture(pages, g, "a b.PNG") for g in (first, second)] == [
-        b"old",
-        b"new",
-    ]
-    assert "見出し" in second.text("ja")
-    with pytest.raises(MidashiError, match="lead saved version 2"):
-        save("1", "Late", b"new")
+    def next_layer():
+        return progress_of(pages, "a", [pages.entry("p0")])[0].next_layer
 
-
-@pytest.mark.parametrize("language", guideline.LANGUAGES)
-def test_the_default_guideline_pictures_all_four_layers(pages, language):
-    default = guideline.read_guideline(pages, guideline.DEFAULT_VERSION)
-    shown = guideline_html(
-        default.text(language), lambda n: guideline.read_picture(pages, default, n)
-    )
-    assert shown.count('src="data:image/svg+xml') == 4
-
-
-def test_a_guideline_runs_and_loads_nothing():
-    text = (
-        "<script>x</script>\n\n![a](https://far.example/a.png) [b](javascript:x) ![c](<図 1.png>)"
-    )
-    shown = guideline_html(text, {"図 1.png": b"png"}.get)
-    assert "<script" not in shown
-    assert "<a " not in shown
-    assert shown.count("<img") == shown.count('src="data:image/png') == 1
+    assert next_layer() is None
+    set_task(pages, "a", layers=old)
+    assert next_layer() is None
+    set_task(pages, "a", layers=LAYERS)
+    assert next_layer() == "content"

@@ -2,79 +2,75 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from hashlib import sha256
 from typing import NamedTuple
 
-from midashi.agreement.votes import LayerVotes, connected, joint
+from midashi.agreement.votes import LayerVotes, combined, connected
 from midashi.scoring.spans import overlaps, size
 from midashi.structure import AnyMark, Span, crosses, outer_first, spans_in
 
 
 class Version(NamedTuple):
-    key: str
     people: tuple[str, ...]
     marks: tuple[AnyMark, ...]
+    bare: frozenset[AnyMark]
+    """What its marks say, which is how it is known again."""
 
 
 class Dispute(NamedTuple):
-    key: str
-    """Stays the same for as long as the disputed marks do."""
+    bare: frozenset[AnyMark]
+    """What all its versions say. It is the same dispute for as long as this is."""
     span: Span
     versions: tuple[Version, ...]
     """The most popular first. One of them has no marks, even if nobody chose that."""
+    majority: Version | None
 
 
-def find_disputes(ballot: LayerVotes) -> tuple[list[AnyMark], list[Dispute]]:
+def find_disputes(votes: LayerVotes) -> tuple[list[AnyMark], list[Dispute]]:
     """The marks that everyone made, and the disputes in page order."""
     agreed, disputed = [], {}
-    for identity, marks in ballot.votes(ballot.identity).items():
-        if ballot.is_everyone(len(marks)):
-            agreed.append(joint(marks.values()))
+    for bare, marks in votes.grouped(votes.bare).items():
+        if votes.is_everyone(len(marks)):
+            agreed.append(combined(marks.values()))
         else:
-            disputed[identity] = marks
-    marks_of = {identity: joint(marks.values()) for identity, marks in disputed.items()}
-    identities = sorted(disputed, key=lambda identity: outer_first(marks_of[identity].span))
-    tight = [ballot.tight(marks_of[identity]) for identity in identities]
-    rivals = _rivals(ballot, tight, [set(disputed[identity]) for identity in identities])
-    groups = connected(identities, ((identities[i], identities[j]) for i, j in rivals))
-    return agreed, [_dispute(ballot, {i: disputed[i] for i in group}) for group in groups]
+            disputed[bare] = marks
+    ordered = sorted(disputed, key=lambda bare: outer_first(combined(disputed[bare].values()).span))
+    rivals = _rivals(votes, ordered, [set(disputed[bare]) for bare in ordered])
+    groups = connected(ordered, ((ordered[i], ordered[j]) for i, j in rivals))
+    return agreed, [_dispute(votes, {bare: disputed[bare] for bare in group}) for group in groups]
 
 
-def _dispute(ballot: LayerVotes, votes: Mapping[str, Mapping[str, AnyMark]]) -> Dispute:
-    backers: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    for name in ballot.answers:
-        backers[tuple(identity for identity, marks in votes.items() if name in marks)].append(name)
+def _dispute(votes: LayerVotes, disputed: Mapping[AnyMark, Mapping[str, AnyMark]]) -> Dispute:
+    backers: dict[tuple[AnyMark, ...], list[str]] = defaultdict(list)
+    for name in votes.answers:
+        backers[tuple(bare for bare, marks in disputed.items() if name in marks)].append(name)
     backers.setdefault((), [])
-    versions = [
-        Version(_key(own), tuple(people), tuple(joint(votes[i].values()) for i in own))
+    versions = tuple(
+        Version(tuple(people), tuple(combined(disputed[m].values()) for m in own), frozenset(own))
         for own, people in sorted(backers.items(), key=lambda version: -len(version[1]))
-    ]
+    )
     starts, ends = zip(*(mark.span for version in versions for mark in version.marks), strict=True)
-    return Dispute(_key(list(votes)), (min(starts), max(ends)), tuple(versions))
+    majority = versions[0] if votes.is_majority(len(versions[0].people)) else None
+    return Dispute(frozenset(disputed), (min(starts), max(ends)), versions, majority)
 
 
 def _rivals(
-    ballot: LayerVotes, marks: Sequence[AnyMark], makers: Sequence[set[str]]
+    votes: LayerVotes, marks: Sequence[AnyMark], makers: Sequence[set[str]]
 ) -> Iterator[tuple[int, int]]:
     """Marks that are versions of one thing. A list inside a block is a dispute of its own."""
     places = [(span, index) for index, mark in enumerate(marks) for span in spans_in(mark)]
     spans = [span for span, _ in places]
     leaves = {
-        ballot.trimmed(leaf.span)
-        for answer in ballot.answers.values()
+        votes.trimmed(leaf.span)
+        for answer in votes.answers.values()
         for leaf in answer.leaf_segments
     }
     for i, j, _ in overlaps(spans, spans):
         one, other = spans[i], spans[j]
-        are_leaves = ballot.layer == "segments" and one in leaves and other in leaves
-        if ballot.layer == "headings" or are_leaves or one == other or crosses(one, other):
+        are_leaves = votes.layer == "segments" and one in leaves and other in leaves
+        if votes.layer == "headings" or are_leaves or one == other or crosses(one, other):
             yield places[i][1], places[j][1]
     wholes = [mark.span for mark in marks]
     for i, j, shared in overlaps(wholes, wholes):
         alike = 2 * shared > max(size(wholes[i]), size(wholes[j]))
         if alike and makers[i].isdisjoint(makers[j]):
             yield i, j
-
-
-def _key(identities: Sequence[str]) -> str:
-    return sha256("".join(sorted(identities)).encode()).hexdigest()[:12]

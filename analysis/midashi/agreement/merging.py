@@ -2,66 +2,82 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import reduce
 from itertools import compress, pairwise
 from typing import Any
 
 from msgspec.structs import replace
 
-from midashi.agreement.votes import LayerVotes, commonest, connected, joint
-from midashi.scoring.spans import overlaps
-from midashi.structure import AnyMark, Heading, Repeat, Span, Structure, outer_first, spans_in
+from midashi.agreement.votes import LayerVotes, combined, commonest, connected
+from midashi.page.marks import completed
+from midashi.scoring.spans import common, union
+from midashi.structure import (
+    AnyMark,
+    Content,
+    Heading,
+    Repeat,
+    Span,
+    Structure,
+    outer_first,
+    spans_in,
+)
 
 
-def by_unanimity(ballot: LayerVotes) -> Structure | None:
+def by_unanimity(votes: LayerVotes) -> Structure | None:
     """The paper's rule: only the marks that all made, and None unless all headings are such."""
-    votes = list(ballot.votes(ballot.identity).values())
-    agreed = [joint(marks.values()) for marks in votes if ballot.is_everyone(len(marks))]
-    if ballot.layer == "headings" and len(agreed) < len(votes):
+    groups = list(votes.grouped(votes.bare).values())
+    agreed = [combined(marks.values()) for marks in groups if votes.is_everyone(len(marks))]
+    if votes.layer == "headings" and len(agreed) < len(groups):
         return None
-    return settled(ballot, agreed)
+    return as_layer(votes, agreed)
 
 
-def by_majority(ballot: LayerVotes) -> Structure:
-    """Each heading, block or segment that more than half of the people marked."""
-    if ballot.layer == "repeats":
-        return settled(ballot, list(_majority_repeats(ballot)))
-    merge: Any = _majority_heading if ballot.layer == "headings" else joint
-    votes = ballot.votes(lambda mark: ballot.trimmed(mark.span)).values()
-    kept = [merge(list(marks.values())) for marks in votes if ballot.is_majority(len(marks))]
-    return settled(ballot, kept)
+def by_majority(votes: LayerVotes) -> Structure:
+    """Each heading, block, segment or stretch of content that more than half marked."""
+    if votes.layer == "repeats":
+        return as_layer(votes, list(_majority_repeats(votes)))
+    merge: Any = _majority_heading if votes.layer == "headings" else combined
+    groups = votes.grouped(lambda mark: votes.trimmed(mark.span)).values()
+    kept = [merge(list(marks.values())) for marks in groups if votes.is_majority(len(marks))]
+    return as_layer(votes, kept)
 
 
-def settled(ballot: LayerVotes, marks: Sequence[AnyMark]) -> Structure:
+def as_layer(votes: LayerVotes, marks: Sequence[AnyMark]) -> Structure:
     """The marks as a valid layer: of two that cross, the later one is cut short or left out."""
-    nested: Any = _nested_headings if ballot.layer == "headings" else _uncrossed
+    limits = _limits(votes.answers.values())
+    if votes.layer == "content":
+        return completed(replace(limits, content=_joined(votes, marks)), votes.page)
+    nested: Any = _nested_headings if votes.layer == "headings" else _uncrossed
     ordered = sorted(marks, key=lambda mark: outer_first(mark.span))
     kept: list[AnyMark] = nested(ordered)
     if kept != ordered:  # They may cross only in hidden text.
-        kept = nested(sorted(map(ballot.tight, marks), key=lambda mark: outer_first(mark.span)))
-    if ballot.layer == "repeats":
-        kept = _main_list_first(ballot, kept)
-    numbered = (replace(mark, id=f"{ballot.layer[0]}{n}") for n, mark in enumerate(kept, 1))
-    return replace(_limits(ballot.answers.values()), **{ballot.layer: tuple(numbered)})
+        kept = nested(
+            sorted(map(votes.trimmed_mark, marks), key=lambda mark: outer_first(mark.span))
+        )
+    if votes.layer == "repeats":
+        kept = _main_list_first(votes, kept)
+    numbered = (replace(mark, id=f"{votes.layer[0]}{n}") for n, mark in enumerate(kept, 1))
+    return replace(limits, **{votes.layer: tuple(numbered)})
 
 
 def _majority_heading(headings: Sequence[Heading]) -> Heading:
     """Its scope is the text that more than half of those who marked it put under it."""
-    heading = replace(joint(headings), kind=commonest(heading.kind for heading in headings))
+    heading = replace(combined(headings), kind=commonest(heading.kind for heading in headings))
     ends = sorted((heading.scope[1] for heading in headings if heading.scope), reverse=True)
     if not ends:
         return heading
     return replace(heading, scope=(heading.span[0], max(heading.span[1], ends[len(ends) // 2])))
 
 
-def _majority_repeats(ballot: LayerVotes) -> Iterator[Repeat]:
+def _majority_repeats(votes: LayerVotes) -> Iterator[Repeat]:
     """Blocks are voted on one by one, and joined where most people have them in one repeat."""
     holders: dict[Span, dict[str, tuple[Repeat, int]]] = defaultdict(dict)
-    for name, answer in ballot.answers.items():
+    for name, answer in votes.answers.items():
         for repeat in answer.repeats or ():
             for index, block in enumerate(repeat.blocks):
-                holders[ballot.trimmed(block)][name] = repeat, index
-    kept = {block: held for block, held in holders.items() if ballot.is_majority(len(held))}
+                holders[votes.trimmed(block)][name] = repeat, index
+    kept = {block: held for block, held in holders.items() if votes.is_majority(len(held))}
 
     def together(one: Span, other: Span) -> int:
         both = kept[one].keys() & kept[other].keys()
@@ -69,19 +85,31 @@ def _majority_repeats(ballot: LayerVotes) -> Iterator[Repeat]:
 
     links = [
         neighbours
-        for answer in ballot.answers.values()
+        for answer in votes.answers.values()
         for repeat in answer.repeats or ()
-        for neighbours in pairwise(b for b in map(ballot.trimmed, repeat.blocks) if b in kept)
-        if ballot.is_majority(together(*neighbours))
+        for neighbours in pairwise(b for b in map(votes.trimmed, repeat.blocks) if b in kept)
+        if votes.is_majority(together(*neighbours))
     ]
     for blocks in connected(sorted(kept), links):
         if len(blocks) > 1:
             firsts = [next(iter(kept[block].values())) for block in blocks]
             yield replace(
-                joint(repeat for block in blocks for repeat, _ in kept[block].values()),
+                combined(repeat for block in blocks for repeat, _ in kept[block].values()),
                 blocks=tuple(repeat.blocks[index] for repeat, index in firsts),
                 texts=tuple("".join(repeat.texts[index : index + 1]) for repeat, index in firsts),
             )
+
+
+def _joined(votes: LayerVotes, stretches: Sequence[Any]) -> tuple[Content, ...]:
+    """Stretches with no text between them are one mark."""
+    marks: list[Content] = []
+    for mark in sorted(stretches, key=lambda mark: mark.span):
+        start, end = mark.span
+        if marks and not votes.has_text((marks[-1].span[1], start)):
+            before = marks.pop()
+            start, end, mark = before.span[0], max(end, before.span[1]), combined([before, mark])
+        marks.append(replace(mark, id="", span=(start, end)))
+    return tuple(marks)
 
 
 def _nested_headings(headings: Sequence[Heading]) -> list[Heading]:
@@ -132,31 +160,29 @@ def _uncrossed(marks: Sequence[AnyMark]) -> list[AnyMark]:
 
 def _limits(answers: Collection[Structure]) -> Structure:
     """What any of them left unlabelled is unlabelled in their merge."""
-    scored = None
-    for own in (answer.scored for answer in answers if answer.scored is not None):
-        scored = own if scored is None else _in_both(scored, own)
     return Structure(
-        scored=scored,
+        scored=_in_all(answer.scored for answer in answers),
+        visible=_in_all(answer.visible for answer in answers),
         titles_only=any(answer.titles_only for answer in answers),
         main_repeat_only=any(answer.main_repeat_only for answer in answers),
     )
 
 
-def _in_both(ours: Sequence[Span], theirs: Sequence[Span]) -> tuple[Span, ...]:
-    shared = ((max(ours[i][0], theirs[j][0]), size) for i, j, size in overlaps(ours, theirs))
-    return tuple((start, start + size) for start, size in shared)
+def _in_all(limits: Iterable[Sequence[Span] | None]) -> tuple[Span, ...] | None:
+    given = [union(spans) for spans in limits if spans is not None]
+    return tuple(reduce(common, given)) if given else None
 
 
-def _main_list_first(ballot: LayerVotes, repeats: list[AnyMark]) -> list[AnyMark]:
+def _main_list_first(votes: LayerVotes, repeats: list[AnyMark]) -> list[AnyMark]:
     """The one that shares blocks with most people's main list."""
     mains = [
-        set(map(ballot.trimmed, answer.repeats[0].blocks))
-        for answer in ballot.answers.values()
+        set(map(votes.trimmed, answer.repeats[0].blocks))
+        for answer in votes.answers.values()
         if answer.repeats
     ]
 
     def support(repeat: AnyMark) -> int:
-        return sum(not main.isdisjoint(map(ballot.trimmed, spans_in(repeat))) for main in mains)
+        return sum(not main.isdisjoint(map(votes.trimmed, spans_in(repeat))) for main in mains)
 
     main = max(repeats, key=support, default=None)
     return sorted(repeats, key=lambda repeat: repeat is not main)

@@ -7,107 +7,110 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from midashi.agreement.reliability import Votes
+from midashi.agreement.reliability import VoteCounts
 from midashi.agreement.votes import LayerVotes
 from midashi.scoring import METRICS, Metric, Scores, scorer
 from midashi.structure import Structure
 
 Group = tuple[str, ...]
-"""People, in the order of the ballot."""
+"""People, in the order of their answers."""
 
 
-class Aspect(NamedTuple):
+class AgreementMeasure(NamedTuple):
     """One thing that people can agree on."""
 
     label: str
     metric: Metric
     units: str
-    votes: Callable[[LayerVotes, Sequence[Structure]], Votes]
+    count_votes: Callable[[LayerVotes, Sequence[Structure]], VoteCounts]
 
 
 @dataclass(frozen=True)
 class Agreement:
+    people: Group
     scores: dict[Group, Scores]
     """For each pair: either one scored against the other, added up."""
-    votes: dict[tuple[str, Group], Votes]
-    """By the aspect's label, for each pair and for everyone."""
+    counts: dict[tuple[str, Group], VoteCounts]
+    """By the measure's label, for each pair and for everyone."""
 
 
-def measure_agreement(ballot: LayerVotes) -> Agreement:
-    answers, layer = ballot.answers, ballot.layer
-    scorers = {name: scorer(ballot.page, answer, layer) for name, answer in answers.items()}
+def measure_agreement(votes: LayerVotes) -> Agreement:
+    answers, layer = votes.answers, votes.layer
+    scorers = {name: scorer(votes.page, answer, layer) for name, answer in answers.items()}
     pairs = list(combinations(answers, 2))
     return Agreement(
+        tuple(answers),
         {(a, b): scorers[a].score(answers[b]) + scorers[b].score(answers[a]) for a, b in pairs},
         {
-            (aspect.label, group): aspect.votes(ballot, [answers[name] for name in group])
-            for aspect in ASPECTS
-            if aspect.metric.layer == layer
+            (measure.label, group): measure.count_votes(votes, [answers[name] for name in group])
+            for measure in MEASURES
+            if measure.metric.layer == layer
             for group in {*pairs, tuple(answers)}
         },
     )
 
 
-def _heading_lines(ballot: LayerVotes, answers: Sequence[Structure]) -> Votes:
+def _marked_lines(votes: LayerVotes, answers: Sequence[Structure]) -> VoteCounts:
     chosen = [
-        {line for heading in answer.headings or () for line in ballot.lines_in(heading.span)}
+        {line for mark in answer.marks(votes.layer) for line in votes.text_lines(mark.span)}
         for answer in answers
     ]
-    return _yes_or_no(chosen, len(ballot.lines))
+    return _yes_or_no(chosen, len(votes.lines))
 
 
-def _scope_pairs(ballot: LayerVotes, answers: Sequence[Structure]) -> Votes:
+def _scope_pairs(votes: LayerVotes, answers: Sequence[Structure]) -> VoteCounts:
     """A scope holds a run of the headings that follow, so pairs are counted and never listed."""
-    scopes = [{ballot.trimmed(h.span): h.scope for h in a.headings or ()} for a in answers]
+    scopes = [{votes.trimmed(h.span): h.scope for h in a.headings or ()} for a in answers]
     agreed = sorted(set(scopes[0]).intersection(*scopes))
     starts = [start for start, _ in agreed]
-    votes = Votes()
+    counts = VoteCounts()
     for index, span in enumerate(agreed):
         ends = sorted(scope[1] for own in scopes if (scope := own[span]))
         reaches = [bisect_left(starts, end, lo=index + 1) for end in ends]
         for ended, (first, last) in enumerate(pairwise([index + 1, *reaches, len(agreed)])):
-            votes[len(ends) - ended, ended] += last - first
-    return +votes
+            counts[len(ends) - ended, ended] += last - first
+    return +counts
 
 
-def _block_starts(ballot: LayerVotes, answers: Sequence[Structure]) -> Votes:
+def _block_starts(votes: LayerVotes, answers: Sequence[Structure]) -> VoteCounts:
     chosen = [
         {
             lines[0]
             for repeat in answer.repeats or ()
-            for lines in map(ballot.lines_in, repeat.blocks)
+            for lines in map(votes.text_lines, repeat.blocks)
             if lines
         }
         for answer in answers
     ]
-    return _yes_or_no(chosen, len(ballot.lines))
+    return _yes_or_no(chosen, len(votes.lines))
 
 
-def _segment_gaps(ballot: LayerVotes, answers: Sequence[Structure]) -> Votes:
+def _segment_gaps(votes: LayerVotes, answers: Sequence[Structure]) -> VoteCounts:
     """A gap is numbered by the line after it."""
     chosen = [
         {
             gap
             for leaf in answer.leaf_segments
-            if (lines := ballot.lines_in(leaf.span))
+            if (lines := votes.text_lines(leaf.span))
             for gap in (lines.start, lines.stop)
-            if 0 < gap < len(ballot.lines)
+            if 0 < gap < len(votes.lines)
         }
         for answer in answers
     ]
-    return _yes_or_no(chosen, max(0, len(ballot.lines) - 1))
+    return _yes_or_no(chosen, max(0, len(votes.lines) - 1))
 
 
-def _yes_or_no(chosen: Sequence[Iterable[int]], units: int) -> Votes:
+def _yes_or_no(chosen: Sequence[Iterable[int]], units: int) -> VoteCounts:
     ayes = Counter(unit for own in chosen for unit in own)
-    votes = Votes((count, len(chosen) - count) for count in ayes.values())
-    votes[0, len(chosen)] = units - len(ayes)
-    return +votes
+    counts = VoteCounts((count, len(chosen) - count) for count in ayes.values())
+    counts[0, len(chosen)] = units - len(ayes)
+    return +counts
 
 
-ASPECTS = (
-    Aspect("Headings", METRICS["headings"], "lines", _heading_lines),
-    Aspect("Scopes", METRICS["scopes"], "pairs of agreed headings", _scope_pairs),
-    Aspect("Blocks", METRICS["records"], "lines, as starts of blocks", _block_starts),
-    Aspect("Segments", METRICS["segments"], "gaps between lines", _segment_gaps),
+MEASURES = (
+    AgreementMeasure("Headings", METRICS["headings"], "lines", _marked_lines),
+    AgreementMeasure("Scopes", METRICS["scopes"], "pairs of agreed headings", _scope_pairs),
+    AgreementMeasure("Blocks", METRICS["records"], "lines, as starts of blocks", _block_starts),
+    AgreementMeasure("Segments", METRICS["segments"], "gaps between lines", _segment_gaps),
+    AgreementMeasure("Content", METRICS["content"], "lines", _marked_lines),
 )

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-Votes = Counter[tuple[int, ...]]
+VoteCounts = Counter[tuple[int, ...]]
 """How many units got each split of votes over the categories. They add up over pages."""
 
 
-def fleiss_kappa(votes: Votes) -> float | None:
+def fleiss_kappa(votes: VoteCounts) -> float | None:
     """Each unit weighs the same, so the number of raters may vary. None if all votes are alike."""
     splits = _rated_twice(votes)
     used = _by_category([[units * n / sum(split) for n in split] for split, units in splits])
@@ -19,7 +19,7 @@ def fleiss_kappa(votes: Votes) -> float | None:
     return (observed - expected) / (1 - expected)
 
 
-def krippendorff_alpha(votes: Votes) -> float | None:
+def krippendorff_alpha(votes: VoteCounts) -> float | None:
     """Each vote weighs the same. None if all votes are alike."""
     splits = _rated_twice(votes)
     used = _by_category([[units * n for n in split] for split, units in splits])
@@ -29,7 +29,7 @@ def krippendorff_alpha(votes: Votes) -> float | None:
     return 1 - (1 - observed) / (1 - _agreeing(used))
 
 
-def _rated_twice(votes: Votes) -> list[tuple[tuple[int, ...], int]]:
+def _rated_twice(votes: VoteCounts) -> list[tuple[tuple[int, ...], int]]:
     return [(split, units) for split, units in votes.items() if sum(split) > 1]
 
 

@@ -2,6 +2,7 @@
 
 import { get, pathOf, post } from "./api.js";
 import { button, fill, h, onKeys } from "./dom.js";
+import { t, tn } from "./i18n.js";
 import { Panes } from "./panes.js";
 
 const TONES = ["blue", "pink", "violet", "teal", "red"];
@@ -100,9 +101,8 @@ class Adjudicator {
   }
 
   #takeMajorities() {
-    const isMajority = ({ people }) => 2 * people.length > this.#case.people.length;
-    const clear = this.#open.filter(({ versions }) => isMajority(versions[0]));
-    this.#decide(Object.fromEntries(clear.map(({ key, versions }) => [key, versions[0].key])));
+    const clear = this.#open.filter(({ majority }) => majority);
+    this.#decide(Object.fromEntries(clear.map(({ key, majority }) => [key, majority])));
   }
 
   #decide(chosen) {
@@ -141,7 +141,7 @@ class Adjudicator {
         this.#problem = "";
         if (saving && !this.signal.aborted) this.send("saved");
       } catch (error) {
-        this.#problem = `Not saved. ${error.message}`;
+        this.#problem = t("Not saved. {reason}", { reason: error.message });
         const isRefusal = 400 <= error.status && error.status < 500;
         if (!isRefusal) setTimeout(() => this.#store(), RETRY_MS);
         // Someone may have changed the gold, and the next attempt must ask about that one.
@@ -155,18 +155,23 @@ class Adjudicator {
     this.#paint(reveal);
     const { agreed, disputes, waiting, notes, adjusted } = this.#case;
     const [all, open] = [disputes.length, this.#open.length];
-    const caution = (text, list) => list.length > 0 && h(".caution", null, `${text}: ${list.join(", ")}.`);
+    const caution = (list, sentence) => list.length > 0 && h(".caution", null, sentence(list.join(", ")));
+    const counts = { agreed: agreed.length, open, all };
     fill(
       this.#side,
-      h(".faint", null, `${agreed.length} agreed and taken · ${open} of ${all} disputes open`),
+      h(".faint", null, t("{agreed} agreed and taken · {open} of {all} disputes open", counts)),
       all > 0 && h("progress", { max: all, value: all - open }),
       h(
         ".scrolling",
         null,
-        this.#dispute ? this.#versions() : h("p", null, "There is nothing in dispute."),
-        caution("Not finished yet, and left out", waiting),
-        caution("These cross other marks, and are cut short or left out", adjusted),
-        Object.entries(notes).map(([name, note]) => h(".faint", null, `Note by ${name}: ${note}`)),
+        this.#dispute ? this.#versions() : h("p", null, t("There is nothing in dispute.")),
+        caution(waiting, (names) => t("Not finished yet, and left out: {names}.", { names })),
+        caution(adjusted, (marks) =>
+          t("These cross other marks, and are cut short or left out: {marks}.", { marks }),
+        ),
+        Object.entries(notes).map(([name, note]) =>
+          h(".faint", null, t("Note by {name}: {note}", { name, note })),
+        ),
       ),
       this.#problem && h(".problem", { role: "alert" }, this.#problem),
       this.#actions(),
@@ -181,10 +186,10 @@ class Adjudicator {
       const label = h(
         ".what",
         null,
-        h("strong", null, people.join(", ") || "Nobody"),
+        h("strong", null, people.join(", ") || t("Nobody")),
         marks.slice(0, LISTED_MARKS).map(({ text }) => h("div", null, text)),
-        more > 0 && h(".faint", null, `and ${more} more`),
-        !marks.length && h("div", null, "No mark here"),
+        more > 0 && h(".faint", null, tn("and {count} more", "and {count} more", more)),
+        !marks.length && h("div", null, t("No mark here")),
       );
       return button(label, String(digit), () => this.#choose(digit), {
         className: `version ${tone}${this.#alone === key ? " alone" : ""}`,
@@ -194,33 +199,36 @@ class Adjudicator {
         onmouseleave: () => this.#lookAt(null),
       });
     };
+    const place = { number: this.#at + 1, all: this.#case.disputes.length };
     return [
       h(
         ".bar",
         null,
-        h("strong.spacer", null, `Dispute ${this.#at + 1} of ${this.#case.disputes.length}`),
-        button("←", "", () => this.#step(-1), { ariaLabel: "Previous dispute", title: "← or K" }),
-        button("→", "", () => this.#step(1), { ariaLabel: "Next dispute", title: "→ or J" }),
+        h("strong.spacer", null, t("Dispute {number} of {all}", place)),
+        button("←", "", () => this.#step(-1), { ariaLabel: t("Previous dispute"), title: "← / K" }),
+        button("→", "", () => this.#step(1), { ariaLabel: t("Next dispute"), title: "→ / J" }),
       ),
       ...numbered(dispute).map(card),
-      button("Show one version at a time", "↓", () => this.#lookAtNext(1), { className: "quiet" }),
+      button(t("Show one version at a time"), "↓", () => this.#lookAtNext(1), { className: "quiet" }),
       dispute.differences.length > 0 &&
-        button("Scroll to the next difference", "D", () => this.#showDifference(), { className: "quiet" }),
+        button(t("Scroll to the next difference"), "D", () => this.#showDifference(), { className: "quiet" }),
     ];
   }
 
   #actions() {
-    const { saved, replaces } = this.#case;
+    const { saved, replaces: kind } = this.#case;
     const open = this.#open.length > 0;
     const primary = { className: "primary", disabled: open };
-    const save = this.#confirming ? `Replace the ${replaces} gold` : "Save as gold";
+    const save = this.#confirming ? t("Replace the {kind} gold", { kind }) : t("Save as gold");
     return [
-      open && button("Take the majority in open disputes", "M", () => this.#takeMajorities()),
-      this.#confirming && h(".caution", null, `The page has ${replaces} gold. It will stay in the history.`),
+      this.#open.some(({ majority }) => majority) &&
+        button(t("Take the majority in open disputes"), "M", () => this.#takeMajorities()),
+      this.#confirming &&
+        h(".caution", null, t("The page has {kind} gold. It will stay in the history.", { kind })),
       saved
-        ? h(".saved", { role: "status" }, "Saved as gold. ", h("a", { href: this.data.edit }, "Edit it"))
+        ? h(".saved", { role: "status" }, t("Saved as gold."), " ", h("a", { href: this.data.edit }, t("Edit it")))
         : button(save, "Enter", () => this.#save(), primary),
-      button("Next page", "N", () => this.send("next"), saved && primary),
+      button(t("Next page"), "N", () => this.send("next"), saved && primary),
     ];
   }
 

@@ -10,7 +10,7 @@ from midashi_workbench.cli.dataset_options import (
 )
 from midashi_workbench.cli.options import jobs_option
 from midashi_workbench.cli.output import Output, output_options
-from midashi_workbench.cli.terminal import fail_on
+from midashi_workbench.cli.terminal import fail_on, note
 from midashi_workbench.store.datasets import Dataset, Split
 from midashi_workbench.teamwork.agreement import measure_dataset
 
@@ -27,6 +27,8 @@ def command(
     report = measure_dataset(dataset, chosen_layers(layers), split, workers=Workers(jobs))
     if report.by_layer:
         output.write(report.tables())
+    else:
+        note(*report.left_out)
     fail_on(report.problems)
     if not report.by_layer:
         raise MidashiError(f"No page of {dataset.name} has been finished by two people yet.")

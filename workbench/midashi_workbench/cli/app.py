@@ -29,7 +29,7 @@ from midashi_workbench.store.workspace import Workspace
     metavar="URL",
     help="Where a proxy serves it. Everyone signs in.",
 )
-@click.option("--sign-in", is_flag=True, help="Require an invitation on loopback too.")
+@click.option("--sign-in", is_flag=True, help="Share it on loopback, with invitations.")
 def command(workspace: Path, **serving: Any) -> None:
     from midashi_workbench.views.app import serve
 

@@ -17,7 +17,7 @@ from midashi_workbench.store.datasets import SPLITS, Dataset
 from midashi_workbench.store.people import person_name
 from midashi_workbench.store.tasks import Task, read_task
 from midashi_workbench.teamwork.assigning import assign
-from midashi_workbench.teamwork.progress import assigned_work, progress_table, task_summary
+from midashi_workbench.teamwork.progress import progress_table, task_summary, team_progress
 
 
 @click.command()
@@ -71,7 +71,7 @@ def command(
 
     if names or remove or settings:
         assign(dataset, changed)
-    progress = assigned_work(dataset)
+    progress = team_progress(dataset)
     note(task_summary(dataset, read_task(dataset)))
     if progress:
         output.write([progress_table(progress)])

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import get_args
 
@@ -40,6 +41,9 @@ def command(
     address = checked_address(url) if url else people.shared_address(store)
     earlier = next((i.role for i in people.invitations(store) if i.name == name), None)
     role = role or earlier or "annotator"
+    if earlier and sys.stdin and sys.stdin.isatty():
+        question = f"{name} is already invited, as {earlier}. Void their link for one as {role}?"
+        click.confirm(question, abort=True, err=True)
     secret = people.invite(store, name, role)
     print_row(invitation_link(address or "http://localhost:8501", secret))
     void = " Their earlier link is void." if earlier else ""

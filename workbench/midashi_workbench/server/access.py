@@ -2,11 +2,12 @@
 
 from midashi.errors import MidashiError
 from midashi_workbench.server.context import Viewer
-from midashi_workbench.store import tasks
+from midashi_workbench.store import sightings, tasks
 from midashi_workbench.store.annotations import GOLD
 from midashi_workbench.store.datasets import Dataset, PageEntry, dataset_names
 from midashi_workbench.store.tasks import assignees, read_task, readable_tasks
 from midashi_workbench.store.workspace import Workspace
+from midashi_workbench.translation import t
 
 
 class ForbiddenError(MidashiError):
@@ -17,7 +18,7 @@ def queue(viewer: Viewer, dataset: Dataset) -> list[PageEntry]:
     """The pages that the viewer may open: their own in order, then, for a curator, the rest."""
     assigned = read_task(dataset).pages_of(viewer.name)
     if viewer.role != "curator" and not assigned:
-        raise ForbiddenError(f"No page of {dataset.name} is assigned to you.")
+        raise ForbiddenError(t("No page of {dataset} is assigned to you.", dataset=dataset.name))
     entries = {entry.id: entry for entry in dataset.entries()}
     own = [entries.pop(id) for id in assigned if id in entries]
     return [*own, *entries.values()] if viewer.role == "curator" else own
@@ -38,29 +39,37 @@ def is_blind(viewer: Viewer, dataset: Dataset, page_id: str) -> bool:
 
 
 def blind_pages(viewer: Viewer, dataset: Dataset) -> set[str]:
-    """The viewer's pages whose gold, others' marks and systems' output must not be shown."""
-    own = set(read_task(dataset).pages_of(viewer.name))
-    return {e.id for e in dataset.entries() if e.id in own and is_blind(viewer, dataset, e.id)}
+    """Those that a curator's screen must leave out. The curator counts as having seen the rest."""
+    return sightings.show_all_but_blind_pages(dataset, viewer.name)
 
 
 def require_curator(viewer: Viewer) -> None:
     if viewer.role != "curator":
-        raise ForbiddenError("Only a curator may do this.")
+        raise ForbiddenError(t("Only a curator may do this."))
 
 
 def require_page(viewer: Viewer, dataset: Dataset, page_id: str) -> None:
     """Raise unless the viewer may open the page."""
     if viewer.role != "curator" and viewer.name not in assignees(dataset, page_id):
-        raise ForbiddenError(f"Page {page_id} is not assigned to you.")
+        raise ForbiddenError(t("Page {page} is not assigned to you.", page=page_id))
 
 
 def require_answers(viewer: Viewer, dataset: Dataset, page_id: str) -> None:
-    """Raise unless the viewer may see the page's gold and what systems make of it."""
+    """Raise unless the viewer may see the page's gold and systems' output; note that they do."""
     require_page(viewer, dataset, page_id)
-    if is_blind(viewer, dataset, page_id):
-        until = " until you have finished it" * (viewer.role == "curator")
+    if not is_blind(viewer, dataset, page_id):
+        sightings.note_sighting(dataset, viewer.name, [page_id])
+    elif viewer.role == "curator":
         raise ForbiddenError(
-            f"Page {page_id} is yours in a blind task, so you see only your own marks{until}."
+            t(
+                "Page {page} is yours in a blind task, so you see only your own marks until you "
+                "have finished it.",
+                page=page_id,
+            )
+        )
+    else:
+        raise ForbiddenError(
+            t("Page {page} is yours in a blind task, so you see only your own marks.", page=page_id)
         )
 
 
@@ -72,7 +81,7 @@ def require_marks(
     if author == viewer.name:
         return
     if write and author != GOLD:
-        raise ForbiddenError(f"Only {author} may change these marks.")
+        raise ForbiddenError(t("Only {name} may change these marks.", name=author))
     if write or author != GOLD:
         require_curator(viewer)
     require_answers(viewer, dataset, page_id)
@@ -81,7 +90,7 @@ def require_marks(
 def may_see_suggestions(viewer: Viewer, dataset: Dataset, page_id: str) -> bool:
     if people := assignees(dataset, page_id):
         return not read_task(dataset).blind and (viewer.role == "curator" or viewer.name in people)
-    return viewer.role == "curator"
+    return viewer.role == "curator" and not is_blind(viewer, dataset, page_id)
 
 
 def may_use_proposals(viewer: Viewer, dataset: Dataset, page_id: str) -> bool:

@@ -1,13 +1,13 @@
 """A dataset's guideline. A saved version never changes, so marks can name the one they followed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
-from hashlib import sha256
 from pathlib import Path
 
 from msgspec import field
 
 from midashi.errors import MidashiError
+from midashi_workbench.store import journal
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.files import (
     Record,
@@ -15,23 +15,13 @@ from midashi_workbench.store.files import (
     read_file,
     read_record,
     reporting,
-    write_atomically,
     write_record,
 )
-from midashi_workbench.store.journal import copy_folder
+from midashi_workbench.translation import LANGUAGES, t
 
-DEFAULT_VERSION = "default-1"
-"""The guideline that comes with Midashi. A change to its rules needs a new number."""
-LANGUAGES = {"en": "English", "ja": "日本語"}
-PICTURE_TYPES = {
-    ".svg": "image/svg+xml",
-    ".png": "image/png",
-    ".jpg": "image/jpeg",
-    ".jpeg": "image/jpeg",
-    ".gif": "image/gif",
-    ".webp": "image/webp",
-}
-MAX_PICTURE_MB = 10
+DEFAULT_VERSIONS = ("default-1", "default-2")
+"""The guidelines that have come with Midashi. A change to its rules needs a new one."""
+DEFAULT_VERSION = DEFAULT_VERSIONS[-1]
 
 _DEFAULT = Path(__file__).with_name("default_guideline")
 
@@ -44,6 +34,8 @@ class Guideline(Record, frozen=True, kw_only=True):
     """What changed."""
     pictures: dict[str, str] = field(default_factory=dict)
     """The file of each added picture, by the name that the text uses."""
+    confirmed: tuple[str, ...] = ()
+    """The languages whose text its author left as it was, and found to need no change."""
     lines: dict[str, list[str]]
     """Markdown, by language."""
 
@@ -58,85 +50,110 @@ def guideline_version(dataset: Dataset) -> str:
 
 def guideline_versions(dataset: Dataset) -> list[str]:
     """Oldest first."""
-    saved = [path.stem for path in _folder(dataset).glob("*.json") if path.stem.isdecimal()]
-    return [DEFAULT_VERSION, *sorted(saved, key=int)]
+    saved = [path.stem for path in guideline_folder(dataset).glob("*.json")]
+    return [*DEFAULT_VERSIONS, *sorted(filter(str.isdecimal, saved), key=int)]
 
 
 def read_guideline(dataset: Dataset, version: str) -> Guideline:
-    if version == DEFAULT_VERSION:
-        texts = {code: (_DEFAULT / f"{code}.md").read_text("utf-8") for code in LANGUAGES}
+    if version in DEFAULT_VERSIONS:
+        texts = {code: (_DEFAULT / version / f"{code}.md").read_text("utf-8") for code in LANGUAGES}
         return Guideline(version=version, lines=_lines(texts))
-    path = _folder(dataset) / f"{checked_name(version, 'a version')}.json"
+    path = guideline_folder(dataset) / f"{checked_name(version, 'a version')}.json"
     if guideline := read_record(path, Guideline):
         return guideline
     raise MidashiError(f"The guideline of {dataset.name} has no version {version}.")
+
+
+def outdated_languages(dataset: Dataset, version: str) -> dict[str, str]:
+    """The languages that have not followed a change in another, each with its last version."""
+    versions = guideline_versions(dataset)
+    earlier = [read_guideline(dataset, default) for default in DEFAULT_VERSIONS]
+    outdated: dict[str, str] = {}
+    for number in versions[len(earlier) : versions.index(version) + 1]:
+        saved = read_guideline(dataset, number)
+        kept = {
+            code: old.version
+            for old in earlier
+            for code in LANGUAGES
+            if old.text(code) == saved.text(code)
+        }
+        behind = set(left_behind(kept, outdated)).difference(saved.confirmed)
+        outdated = {code: outdated.get(code, kept[code]) for code in behind}
+        earlier = [saved]
+    return outdated
+
+
+def left_behind(kept: Collection[str], outdated: Collection[str]) -> list[str]:
+    """Which of the languages that a new version keeps as they were are then out of date.
+
+    A version that changes only languages which were out of date is taken to translate.
+    """
+    has_news = any(code not in kept and code not in outdated for code in LANGUAGES)
+    return [code for code in kept if has_news or code in outdated]
 
 
 def save_guideline(
     dataset: Dataset,
     base: str,
     texts: Mapping[str, str],
-    pictures: Mapping[str, bytes],
+    pictures: Mapping[str, str],
+    *,
     author: str,
-    summary: str,
+    summary: str = "",
+    confirmed: Collection[str] = (),
 ) -> Guideline:
-    """Store the next version, unless someone else has saved one since `base`."""
-    folder = _folder(dataset)
-    with dataset.workspace.transaction():
-        old = read_guideline(dataset, guideline_version(dataset))
-        if old.version != base:
+    """Store what differs from version `base` as the next version.
+
+    What others have saved since stays, and if that is in the same language, nothing is stored.
+    """
+    with dataset.workspace.lock():
+        began, old = (read_guideline(dataset, v) for v in (base, guideline_version(dataset)))
+        lines = {code: new for code, new in _lines(texts).items() if new != began.lines.get(code)}
+        if any(old.lines.get(code) != began.lines.get(code) for code in lines):
             raise MidashiError(
-                f"{old.author} saved version {old.version} while you were editing. "
-                "Your text is still here: read theirs, then save again to replace it."
+                t(
+                    "{name} changed the same text in version {version} while you were editing. "
+                    "Yours is still here: read theirs, then save again to replace it.",
+                    name=old.author or "Midashi",
+                    version=old.version,
+                )
             )
-        files = {name: _picture_file(name, data) for name, data in pictures.items()}
         new = Guideline(
-            version="1" if base == DEFAULT_VERSION else str(int(base) + 1),
+            version=str(int(old.version) + 1) if old.version.isdecimal() else "1",
             author=author,
             date=datetime.now(UTC).date().isoformat(),
             summary=summary.strip(),
-            pictures=old.pictures | files,
-            lines=old.lines | _lines(texts),
+            pictures=old.pictures | dict(pictures.items() - began.pictures.items()),
+            confirmed=tuple(code for code in confirmed if code not in lines),
+            lines=old.lines | lines,
         )
-        if (new.lines, new.pictures) == (old.lines, old.pictures):
-            raise MidashiError("Nothing has changed, so no new version was made.")
-        for name, file in files.items():
-            write_atomically(folder / "pictures" / file, pictures[name])
-        write_record(folder / f"{new.version}.json", new)
+        is_same = (new.lines, new.pictures) == (old.lines, old.pictures)
+        if is_same and outdated_languages(dataset, old.version).keys().isdisjoint(confirmed):
+            raise MidashiError(t("Nothing has changed, so no new version was made."))
+        write_record(guideline_folder(dataset) / f"{new.version}.json", new)
     return new
 
 
 def copy_guideline(dataset: Dataset, target: Dataset) -> None:
-    if _folder(dataset).exists():
+    if guideline_folder(dataset).exists():
         with reporting("copy the guideline"):
-            copy_folder(_folder(dataset), _folder(target))
+            journal.copy_folder(guideline_folder(dataset), guideline_folder(target))
 
 
 def read_picture(dataset: Dataset, guideline: Guideline, name: str) -> bytes | None:
     """One that was added to the guideline, or one of the default guideline."""
     if file := guideline.pictures.get(name):
-        return read_file(_folder(dataset) / "pictures" / checked_name(file, "a picture"))
+        return read_file(picture_path(dataset, file))
     return next((path.read_bytes() for path in _DEFAULT.glob("*.svg") if path.name == name), None)
 
 
-def picture_type(name: str) -> str:
-    try:
-        return PICTURE_TYPES[Path(name).suffix.lower()]
-    except KeyError:
-        raise MidashiError(f"{name} is no picture. Use {', '.join(PICTURE_TYPES)}.") from None
+def picture_path(dataset: Dataset, file: str) -> Path:
+    return guideline_folder(dataset) / "pictures" / checked_name(file, "a picture")
 
 
-def _picture_file(name: str, data: bytes) -> str:
-    """Named by its content, so that a new picture of the same name leaves old versions whole."""
-    picture_type(name)
-    if len(data) > MAX_PICTURE_MB * 2**20:
-        raise MidashiError(f"{name} is larger than {MAX_PICTURE_MB} MB.")
-    return sha256(data).hexdigest()[:16] + Path(name).suffix.lower()
+def guideline_folder(dataset: Dataset) -> Path:
+    return dataset.folder / "guideline"
 
 
 def _lines(texts: Mapping[str, str]) -> dict[str, list[str]]:
     return {language: text.strip().splitlines() for language, text in texts.items()}
-
-
-def _folder(dataset: Dataset) -> Path:
-    return dataset.folder / "guideline"

@@ -1,5 +1,6 @@
 """A dataset's annotation task: its settings, and who is to mark which page."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -12,6 +13,9 @@ from midashi_workbench.store.annotations import Annotation, read_annotation
 from midashi_workbench.store.datasets import Dataset, Split, dataset_names
 from midashi_workbench.store.files import Record, StoreError, read_record, write_record
 from midashi_workbench.store.workspace import Workspace
+
+_EARLIER_CAPTURE = re.compile(r"(.+?)(\.old(-\d+)?)+")
+"""The id under which `import --update` keeps a page, which has up to 90 characters of its own."""
 
 
 class Assignment(Struct, frozen=True):
@@ -66,18 +70,32 @@ def is_finished(annotation: Annotation, layers: tuple[Layer, ...]) -> bool:
     return all(annotation.state(layer) in ("done", "skipped") for layer in layers)
 
 
+def original_page(dataset: Dataset, page_id: str) -> str:
+    """The assigned page of which this is an earlier capture, with its marks; else itself."""
+    if earlier := _EARLIER_CAPTURE.fullmatch(page_id):
+        assigned = (row.page for row in read_task(dataset).assignments)
+        return next((other for other in assigned if other[:90] == earlier[1]), page_id)
+    return page_id
+
+
 def is_blind(dataset: Dataset, page_id: str, name: str) -> bool:
     """Whether the page is this person's in a blind task, and they have yet to finish it."""
     task = read_task(dataset)
-    if not task.blind or name not in assignees(dataset, page_id):
-        return False
-    return not is_finished(read_annotation(dataset, page_id, name), task.layers)
+    for own in {page_id, original_page(dataset, page_id)} if task.blind else ():
+        if name in assignees(dataset, own):
+            listed = own == page_id or any(entry.id == own for entry in dataset.entries())
+            record = read_annotation(dataset, own if listed else page_id, name)
+            if not is_finished(record, task.layers):
+                return True
+    return False
 
 
 def blind_pages(dataset: Dataset, name: str) -> set[str]:
     """Those whose gold, others' marks and systems' output this person must not be shown."""
     own = set(read_task(dataset).pages_of(name))
-    return {e.id for e in dataset.entries() if e.id in own and is_blind(dataset, e.id, name)}
+    ids = (entry.id for entry in dataset.entries() if own)
+    related = (id for id in ids if id in own or _EARLIER_CAPTURE.fullmatch(id))
+    return {id for id in related if is_blind(dataset, id, name)}
 
 
 def update_task(dataset: Dataset, change: Callable[[Task], Task]) -> Task:

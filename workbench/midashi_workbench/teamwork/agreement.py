@@ -1,12 +1,19 @@
 """A dataset's agreement by layer, by pair of people and by page."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from midashi.agreement.disputes import find_disputes
-from midashi.agreement.pairwise import ASPECTS, Agreement, Aspect, Group, measure_agreement
-from midashi.agreement.reliability import Votes, fleiss_kappa, krippendorff_alpha
+from midashi.agreement.pairwise import (
+    MEASURES,
+    Agreement,
+    AgreementMeasure,
+    Group,
+    measure_agreement,
+)
+from midashi.agreement.reliability import VoteCounts, fleiss_kappa, krippendorff_alpha
 from midashi.agreement.votes import LayerVotes
 from midashi.batch import ALL_CORES, Failure, Workers, map_pages
 from midashi.page import Page
@@ -14,8 +21,12 @@ from midashi.reporting.table import Cell, Table
 from midashi.scoring import total
 from midashi.scoring.metrics import mean_of_defined
 from midashi.structure import LAYERS, Layer
+from midashi.wording import counted
 from midashi_workbench.store.datasets import Dataset, Split
-from midashi_workbench.store.gold_status import PageLayer, marked_layers
+from midashi_workbench.store.files import StoreError
+from midashi_workbench.store.gold_status import GoldStatus, PageLayer, marked_layers
+from midashi_workbench.store.sightings import Sighting, read_sightings, record_at
+from midashi_workbench.store.tasks import assignees
 from midashi_workbench.teamwork.merging import Answers
 
 METRIC_NAMES = ("F", "Kappa", "Alpha")
@@ -25,60 +36,68 @@ _last_results: dict[tuple[str, Layer, str], tuple[Agreement, int]] = {}
 
 
 @dataclass(frozen=True)
-class Measured:
+class PageAgreement:
     """One layer of one page."""
 
-    standing: PageLayer
-    people: Group
+    marked: PageLayer
+    """Only the marks that count."""
+    gold: GoldStatus
     agreement: Agreement
     disputes: int
+
+    @property
+    def people(self) -> Group:
+        return self.agreement.people
 
 
 @dataclass(frozen=True)
 class AgreementReport:
-    by_layer: dict[Layer, list[Measured]]
+    by_layer: dict[Layer, list[PageAgreement]]
     """The pages that two or more have finished, most disagreement first."""
     problems: list[str]
+    left_out: list[str]
+    """Notes on marks that do not count."""
 
     def tables(self) -> list[Table]:
         return [self.layers(), self.pairs(), *map(self.pages, self.by_layer)]
 
     def layers(self) -> Table:
         rows = [
-            [aspect.label, len(pages), *_figures(aspect, pages), aspect.units]
-            for aspect in _aspects(self.by_layer)
-            for pages in [self.by_layer[aspect.metric.layer]]
+            [measure.label, len(pages), *_scores(measure, pages), measure.units]
+            for measure in _measures(self.by_layer)
+            for pages in [self.by_layer[measure.metric.layer]]
         ]
         notes = [
             "F is the scorer's, with exact matching, pooled over every pair of people. "
             "Kappa is Fleiss' and alpha Krippendorff's.",
+            *self.left_out,
             *self._caveats(),
         ]
         return Table("Agreement by layer", ["Layer", "Pages", *METRIC_NAMES, "Over"], rows, notes)
 
     def pairs(self, layers: Collection[Layer] = LAYERS) -> Table:
         rows: list[list[Cell]] = []
-        for aspect in _aspects(self.by_layer.keys() & layers):
-            shared: dict[Group, list[Measured]] = defaultdict(list)
-            for page in self.by_layer[aspect.metric.layer]:
+        for measure in _measures(self.by_layer.keys() & layers):
+            shared: dict[Group, list[PageAgreement]] = defaultdict(list)
+            for page in self.by_layer[measure.metric.layer]:
                 for pair in page.agreement.scores:
                     shared[pair].append(page)
             rows += [
-                [aspect.label, " and ".join(pair), len(pages), *_figures(aspect, pages, pair)]
+                [measure.label, " and ".join(pair), len(pages), *_scores(measure, pages, pair)]
                 for pair, pages in sorted(shared.items())
             ]
         return Table("Agreement by pair", ["Layer", "People", "Pages", *METRIC_NAMES], rows)
 
     def pages(self, layer: Layer) -> Table:
-        first, *others = aspects = _aspects([layer])
-        more = [f"{aspect.label} {name}" for aspect in others for name in ("F", "kappa", "alpha")]
+        first, *others = measures = _measures([layer])
+        more = [f"{measure.label} {name}" for measure in others for name in ("F", "kappa", "alpha")]
         rows = [
             [
-                page.standing.page_id,
+                page.marked.page_id,
                 len(page.people),
                 page.disputes,
-                *(figure for aspect in aspects for figure in _figures(aspect, [page])),
-                page.standing.status,
+                *(score for measure in measures for score in _scores(measure, [page])),
+                page.gold,
             ]
             for page in self.by_layer[layer]
         ]
@@ -87,7 +106,7 @@ class AgreementReport:
 
     def _caveats(self) -> Iterable[str]:
         records = [
-            (layer, page.standing.people[name])
+            (layer, page.marked.people[name])
             for layer, pages in self.by_layer.items()
             for page in pages
             for name in page.people
@@ -111,22 +130,30 @@ def measure_dataset(
     workers: Workers = ALL_CORES,
 ) -> AgreementReport:
     by_page, problems = marked_layers(dataset, layers, split, without)
-    shared = [s for found in by_page.values() for s in found if len(s.answers) > 1]
+    independent = _IndependentMarks(dataset)
+    shared, statuses = [], []
+    for everyones in (marked for found in by_page.values() for marked in found):
+        try:
+            if len(everyones.answers) > 1 and len((own := independent.of(everyones)).answers) > 1:
+                shared.append(own)
+                statuses.append(everyones.status)
+        except StoreError as error:
+            problems.append(str(error))
 
-    def key(standing: PageLayer) -> tuple[str, Layer, str]:
-        return dataset.entry(standing.page_id).snapshot_sha256, standing.layer, standing.version
+    def key(marked: PageLayer) -> tuple[str, Layer, str]:
+        return dataset.entry(marked.page_id).snapshot_sha256, marked.layer, marked.version
 
     keys = list(map(key, shared))
     results = {known: result for known in keys if (result := _last_results.get(known))}
     due: dict[str, list[PageLayer]] = defaultdict(list)
-    for standing, known in zip(shared, keys, strict=True):
+    for marked, known in zip(shared, keys, strict=True):
         if known not in results:
-            due[standing.page_id].append(standing)
+            due[marked.page_id].append(marked)
     tasks = [
         (dataset.snapshot_path(page_id), {s.layer: s.answers for s in found})
         for page_id, found in due.items()
     ]
-    for page_id, measured in zip(due, map_pages(_measured, tasks, workers), strict=True):
+    for page_id, measured in zip(due, map_pages(_measure_page, tasks, workers), strict=True):
         if isinstance(measured, Failure):
             problems.append(f"{page_id}: {measured.message}")
         else:
@@ -134,25 +161,68 @@ def measure_dataset(
     _last_results.clear()
     _last_results.update(results)
 
-    by_layer: dict[Layer, list[Measured]] = {layer: [] for layer in LAYERS}
-    for standing, known in zip(shared, keys, strict=True):
+    by_layer: dict[Layer, list[PageAgreement]] = {layer: [] for layer in LAYERS}
+    for marked, status, known in zip(shared, statuses, keys, strict=True):
         if known in results:
-            page = Measured(standing, tuple(standing.answers), *results[known])
-            by_layer[standing.layer].append(page)
-    ranked = {layer: sorted(pages, key=_concord) for layer, pages in by_layer.items() if pages}
-    return AgreementReport(ranked, problems)
+            by_layer[marked.layer].append(PageAgreement(marked, status, *results[known]))
+    ranked = {
+        layer: sorted(pages, key=_most_disagreement_first)
+        for layer, pages in by_layer.items()
+        if pages
+    }
+    return AgreementReport(ranked, problems, independent.notes())
 
 
-def _measured(page: Page, by_layer: Answers) -> list[tuple[Agreement, int]]:
-    ballots = (LayerVotes(page, answers, layer) for layer, answers in by_layer.items())
-    return [(measure_agreement(ballot), len(find_disputes(ballot)[1])) for ballot in ballots]
+class _IndependentMarks:
+    """On a task's page only its own annotators count, as they marked it before seeing others'."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
+        self._sightings: Callable[[str], Mapping[str, Sighting]]
+        self._sightings = cache(partial(read_sightings, dataset))
+        self._unassigned: dict[str, set[str]] = defaultdict(set)
+        self._changed: dict[str, set[str]] = defaultdict(set)
+
+    def of(self, marked: PageLayer) -> PageLayer:
+        page_id, people = marked.page_id, {}
+        assigned = assignees(self._dataset, page_id)
+        for name, answer in marked.answers.items():
+            record, sighting = marked.people[name], self._sightings(name).get(page_id)
+            if assigned and name not in assigned:
+                self._unassigned[name].add(page_id)
+            elif sighting in (None, Sighting(record.text_sha256, record.revision)):
+                people[name] = record
+            else:
+                earlier = sighting and record_at(self._dataset, page_id, name, sighting)
+                if earlier and earlier.state(marked.layer) == "done":
+                    people[name] = earlier
+                if name not in people or people[name].marks.only(marked.layer) != answer:
+                    self._changed[name].add(page_id)
+        return replace(marked, people=people)
+
+    def notes(self) -> list[str]:
+        return [
+            f"Not counted: what {name} {what}, on {counted(len(pages), 'page')}."
+            for what, by_name in (
+                ("marked without being assigned", self._unassigned),
+                ("marked or changed after seeing others' marks", self._changed),
+            )
+            for name, pages in sorted(by_name.items())
+        ]
 
 
-def _aspects(layers: Collection[Layer]) -> list[Aspect]:
-    return [aspect for aspect in ASPECTS if aspect.metric.layer in layers]
+def _measure_page(page: Page, by_layer: Answers) -> list[tuple[Agreement, int]]:
+    layers = (LayerVotes(page, answers, layer) for layer, answers in by_layer.items())
+    return [(measure_agreement(votes), len(find_disputes(votes)[1])) for votes in layers]
 
 
-def _figures(aspect: Aspect, pages: Sequence[Measured], pair: Group = ()) -> list[float | None]:
+def _measures(layers: Collection[Layer]) -> list[AgreementMeasure]:
+    return [measure for measure in MEASURES if measure.metric.layer in layers]
+
+
+def _scores(
+    measure: AgreementMeasure, pages: Sequence[PageAgreement], pair: Group = ()
+) -> list[float | None]:
     """F, kappa and alpha, of one pair or of everyone."""
     scores = total(
         scores
@@ -160,13 +230,13 @@ def _figures(aspect: Aspect, pages: Sequence[Measured], pair: Group = ()) -> lis
         for people, scores in page.agreement.scores.items()
         if pair in ((), people)
     )
-    votes = Votes()
+    votes = VoteCounts()
     for page in pages:
-        votes.update(page.agreement.votes[aspect.label, pair or page.people])
-    return [aspect.metric.value(scores), fleiss_kappa(votes), krippendorff_alpha(votes)]
+        votes.update(page.agreement.counts[measure.label, pair or page.people])
+    return [measure.metric.value(scores), fleiss_kappa(votes), krippendorff_alpha(votes)]
 
 
-def _concord(page: Measured) -> tuple[float, int]:
+def _most_disagreement_first(page: PageAgreement) -> tuple[float, int]:
     scores = total(page.agreement.scores.values())
-    mean = mean_of_defined(a.metric.value(scores) for a in _aspects([page.standing.layer]))
+    mean = mean_of_defined(a.metric.value(scores) for a in _measures([page.marked.layer]))
     return 1.0 if mean is None else mean, -page.disputes

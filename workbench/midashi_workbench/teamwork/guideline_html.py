@@ -8,7 +8,8 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 
-from midashi_workbench.store.guideline import picture_type
+from midashi_workbench.store.guideline_drafts import picture_type
+from midashi_workbench.translation import t
 
 
 def guideline_html(text: str, picture: Callable[[str], bytes | None]) -> str:
@@ -18,7 +19,7 @@ def guideline_html(text: str, picture: Callable[[str], bytes | None]) -> str:
         name, alt = unquote(tokens[index].attrs["src"]), escape(tokens[index].content)
         data = picture(name)
         if data is None:
-            return f"<em>[No picture {escape(name)} has been added]</em>"
+            return f"<em>[{escape(t('No picture {name} has been added', name=name))}]</em>"
         return (
             f'<img alt="{alt}" src="data:{picture_type(name)};base64,{b64encode(data).decode()}">'
         )

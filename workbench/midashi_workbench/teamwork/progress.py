@@ -11,13 +11,15 @@ from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.files import StoreError
 from midashi_workbench.store.gold_status import PageLayer
 from midashi_workbench.store.tasks import Task, assignees, is_finished, layers_to_mark, read_task
+from midashi_workbench.teamwork.labels import layer_label
+from midashi_workbench.translation import t
 
 STATES = ("done", "skipped", "in progress", "not started")
 
 
 @dataclass(frozen=True)
-class Work:
-    """One person's on one page."""
+class PageProgress:
+    """How far one person has come on one page."""
 
     name: str
     entry: PageEntry
@@ -34,51 +36,62 @@ class Work:
         return "not started" if states == {"not started"} else "in progress"
 
     @property
+    def next_layer(self) -> Layer | None:
+        """The first that is begun and unfinished, else the first that is still to begin."""
+        due = [layer for layer in self.layers if not is_finished(self.record, (layer,))]
+        return min(due, key=lambda layer: self.record.state(layer) != "in progress", default=None)
+
+    @property
     def remarks(self) -> str:
         skips = [
-            f"Skipped {layer}: {status.reason}"
+            t("{layer} skipped: {reason}", layer=layer_label(layer), reason=status.reason)
             for layer, status in self.record.status.items()
             if status.state == "skipped"
         ]
         return " · ".join(filter(None, [self.problem, self.record.note, *skips]))
 
 
-def work_of(dataset: Dataset, name: str, entries: Iterable[PageEntry]) -> list[Work]:
-    works = []
+def progress_of(dataset: Dataset, name: str, entries: Iterable[PageEntry]) -> list[PageProgress]:
+    pages = []
     for entry in entries:
         try:
             record, problem = read_annotation(dataset, entry.id, name), ""
         except StoreError as error:
             record, problem = Annotation(text_sha256=entry.text_sha256), str(error)
-        works.append(Work(name, entry, layers_to_mark(dataset, entry.id), record, problem))
-    return works
+        layers = layers_to_mark(dataset, entry.id)
+        if not assignees(dataset, entry.id):  # A layer that came later reopens no page.
+            layers = tuple(layer for layer in layers if layer in (*record.layers, *record.status))
+        pages.append(PageProgress(name, entry, layers, record, problem))
+    return pages
 
 
-def assigned_work(dataset: Dataset) -> dict[str, list[Work]]:
-    task, entries = read_task(dataset), {entry.id: entry for entry in dataset.entries()}
-    names = dict.fromkeys(
-        [*task.people, *(name for row in task.assignments for name in row.people)]
-    )
-    return {
-        name: work_of(dataset, name, (entries[id] for id in task.pages_of(name) if id in entries))
-        for name in names
-    }
+def assigned_to(dataset: Dataset, name: str) -> list[PageProgress]:
+    """In the order of their queue."""
+    own = read_task(dataset).pages_of(name)
+    entries = {entry.id: entry for entry in dataset.entries()} if own else {}
+    return progress_of(dataset, name, (entries[id] for id in own if id in entries))
 
 
-def progress_table(by_person: dict[str, list[Work]]) -> Table:
+def team_progress(dataset: Dataset) -> dict[str, list[PageProgress]]:
+    task = read_task(dataset)
+    names = [*task.people, *(name for row in task.assignments for name in row.people)]
+    return {name: assigned_to(dataset, name) for name in dict.fromkeys(names)}
+
+
+def progress_table(by_person: dict[str, list[PageProgress]]) -> Table:
     rows: list[list[Cell]] = []
-    for name, works in by_person.items():
-        counts = Counter(work.state for work in works)
-        rows.append([name, len(works), *(counts[state] for state in STATES), time_spent(works)])
+    for name, pages in by_person.items():
+        counts = Counter(page.state for page in pages)
+        rows.append([name, len(pages), *(counts[state] for state in STATES), time_spent(pages)])
     return Table("Progress", ["Person", "Pages", *map(str.capitalize, STATES), "Time"], rows)
 
 
-def remarks_table(by_person: dict[str, list[Work]], without: Collection[str] = ()) -> Table:
+def remarks_table(by_person: dict[str, list[PageProgress]], without: Collection[str] = ()) -> Table:
     rows = [
-        [work.entry.id, work.name, work.remarks]
-        for works in by_person.values()
-        for work in works
-        if work.remarks and work.entry.id not in without
+        [page.entry.id, page.name, page.remarks]
+        for pages in by_person.values()
+        for page in pages
+        if page.remarks and page.entry.id not in without
     ]
     return Table("Notes", ["Page", "Person", "Note"], sorted(rows))
 
@@ -92,8 +105,8 @@ def gold_table(by_page: dict[str, list[PageLayer]]) -> Table:
     return Table("Gold", ["Pages", *map(str.capitalize, LAYERS)], rows)
 
 
-def time_spent(works: Sequence[Work]) -> str:
-    seconds = round(sum(work.record.seconds for work in works))
+def time_spent(pages: Sequence[PageProgress]) -> str:
+    seconds = round(sum(page.record.seconds for page in pages))
     return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 

@@ -3,9 +3,11 @@
 import streamlit as st
 
 from midashi.structure import LAYERS
-from midashi_workbench.server import access
 from midashi_workbench.store.annotations import GOLD
-from midashi_workbench.store.gold_status import PageLayer, marked_layers
+from midashi_workbench.store.gold_status import GoldStatus, PageLayer, marked_layers
+from midashi_workbench.store.tasks import blind_pages
+from midashi_workbench.teamwork.labels import status_label
+from midashi_workbench.translation import t
 from midashi_workbench.views.parts.canvas import mount_canvas
 from midashi_workbench.views.parts.common import (
     choose,
@@ -19,23 +21,24 @@ from midashi_workbench.views.parts.merging import merge_button, show_omissions
 
 
 def show() -> None:
-    columns = st.columns([2, 2, 5, 2.4], vertical_alignment="bottom")
+    columns = st.columns([2, 2, 4.4, 3], vertical_alignment="bottom")
     with columns[0]:
         dataset = choose_dataset()
-    blind = access.blind_pages(current_viewer(), dataset)
+    blind = blind_pages(dataset, current_viewer().name)
     by_page, problems = marked_layers(dataset, without=blind)
     show_omissions(problems, blind)
     shared = [s for found in by_page.values() for s in found if s.answers and len(s.people) > 1]
     if not shared:
-        st.info("There is nothing to adjudicate until two people have marked the same page.")
+        st.info(t("There is nothing to adjudicate until two people have marked the same page."))
         return
 
     with columns[1]:
         layers = [layer for layer in LAYERS if any(s.layer == layer for s in shared)]
         layer = choose_layer(layers)
     pages = {s.page_id: s for s in sorted(shared, key=_can_wait) if s.layer == layer}
+    labels = {id: f"{id} · {status_label(marked.status)}" for id, marked in pages.items()}
     with columns[2]:
-        page_id = choose("Page", list(pages), "page", lambda id: f"{id} · {pages[id].status}")
+        page_id = choose(t("Page"), list(pages), "page", labels.__getitem__)
     with columns[3], st.container(horizontal_alignment="right"):
         merge_button(dataset, blind)
 
@@ -49,14 +52,16 @@ def show() -> None:
         if due := [id for id in following if not _can_wait(pages[id])]:
             st.query_params["page"] = due[0]
             st.rerun()
-        st.toast(f"No other page has {layer} to adjudicate.")
+        st.toast(t("No other page needs adjudicating on this layer."))
 
 
-def _can_wait(standing: PageLayer) -> bool:
+def _can_wait(marked: PageLayer) -> bool:
     """Its gold is current, or its annotators are still at work."""
-    return standing.status != "to merge" and not standing.changed
+    return marked.status is not GoldStatus.TO_MERGE and not marked.changed
 
 
-def _what_changed(standing: PageLayer) -> str:
-    changed = standing.changed
-    return f"The gold is out of date. Changed since it was made: the marks of {', '.join(changed)}."
+def _what_changed(marked: PageLayer) -> str:
+    return t(
+        "The gold is out of date. Changed since it was made: the marks of {names}.",
+        names=", ".join(marked.changed),
+    )

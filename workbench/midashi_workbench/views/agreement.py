@@ -2,9 +2,15 @@
 
 import streamlit as st
 
-from midashi_workbench.server import access
+from midashi_workbench.store.tasks import blind_pages
 from midashi_workbench.teamwork.agreement import measure_dataset
-from midashi_workbench.views.parts.common import choose_dataset, choose_layer, current_viewer, link
+from midashi_workbench.views.parts.common import (
+    choose_dataset,
+    choose_layer,
+    current_viewer,
+    link,
+    plain,
+)
 from midashi_workbench.views.parts.merging import merge_button, show_omissions
 from midashi_workbench.views.parts.tables import download_tables, show_table
 
@@ -13,7 +19,7 @@ def show() -> None:
     columns = st.columns([2, 2, 7], vertical_alignment="bottom")
     with columns[0]:
         dataset = choose_dataset()
-    blind = access.blind_pages(current_viewer(), dataset)
+    blind = blind_pages(dataset, current_viewer().name)
     with st.spinner("Comparing marks…"):
         report = measure_dataset(dataset, without=blind)
     show_omissions(report.problems, blind)
@@ -22,6 +28,8 @@ def show() -> None:
             "No page has been finished by two people yet. Assign each page to two or more under "
             f"[People and tasks]({link('team', dataset=dataset.name)})."
         )
+        for note in report.left_out:
+            st.caption(plain(note))
         return
 
     with columns[1]:
@@ -37,6 +45,6 @@ def show() -> None:
         show_table(report.pairs([layer]))
     links = {
         (row, "Page"): link("adjudicate", dataset=dataset.name, page=page_id, layer=layer)
-        for row, page_id in enumerate(page.standing.page_id for page in report.by_layer[layer])
+        for row, page_id in enumerate(page.marked.page_id for page in report.by_layer[layer])
     }
     show_table(report.pages(layer), links)

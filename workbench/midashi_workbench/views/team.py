@@ -7,13 +7,12 @@ from msgspec.structs import replace
 
 from midashi.errors import MidashiError
 from midashi.structure import LAYERS
-from midashi_workbench.server import access
 from midashi_workbench.server.context import served
 from midashi_workbench.server.sign_in import invitation_link
 from midashi_workbench.store import people
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold_status import marked_layers
-from midashi_workbench.store.tasks import read_task
+from midashi_workbench.store.tasks import blind_pages, read_task
 from midashi_workbench.teamwork import progress
 from midashi_workbench.teamwork.assigning import assign
 from midashi_workbench.views.parts.common import (
@@ -86,8 +85,8 @@ def _task_form(dataset: Dataset) -> None:
 
 
 def _progress(dataset: Dataset) -> None:
-    task, by_person = read_task(dataset), progress.assigned_work(dataset)
-    blind = access.blind_pages(current_viewer(), dataset)
+    task, by_person = read_task(dataset), progress.team_progress(dataset)
+    blind = blind_pages(dataset, current_viewer().name)
     if by_person:
         show_table(progress.progress_table(by_person))
     else:
@@ -114,7 +113,7 @@ def _people() -> None:
     st.markdown("**People**")
     if not served().shared:
         st.caption(
-            f"Nobody signs in here, and your marks are saved under the name “{plain(viewer.name)}”."
+            f"Only you work here, and your marks are saved under the name “{plain(viewer.name)}”."
             "\n\nTo invite others, start the workbench with `--public-url` or `--host`."
         )
     else:
@@ -136,15 +135,37 @@ def _invitation_form() -> None:
         role = st.radio("Role", people.ROLES, format_func=str.capitalize, horizontal=True)
         submitted = st.form_submit_button("Invite")
     if made := st.session_state.pop("invitation", None):
-        st.caption(f"The link of {plain(made[0])}, shown only once. Any earlier one is void.")
+        st.caption(f"The link of {plain(made[0])}, shown only once.")
         st.code(made[1], language=None, wrap_lines=True)
-    if not submitted:
-        return
-    with errors_in_place():
-        name = people.person_name(typed, people.known_names(workspace))
-        if name == current_viewer().name:
-            raise MidashiError("A new link of your own would sign you out before you saw it.")
-        secret = people.invite(workspace, name, role)
-        address = people.shared_address(workspace)
-        st.session_state["invitation"] = name, invitation_link(address, secret)
-        st.rerun()
+    invited = {invitation.name: invitation.role for invitation in people.invitations(workspace)}
+    if submitted:
+        st.session_state.pop("invited again", None)
+        with errors_in_place():
+            name = people.person_name(typed, people.known_names(workspace))
+            if name == current_viewer().name:
+                raise MidashiError("A new link of your own would sign you out before you saw it.")
+            if name not in invited:
+                _invite(name, role)
+            st.session_state["invited again"] = name, role
+    name, asked = st.session_state.get("invited again", ("", role))
+    if name in invited:
+        _confirm_new_link(name, invited[name], asked)
+
+
+def _confirm_new_link(name: str, role: people.Role, asked: people.Role) -> None:
+    st.warning(
+        plain(f"{name} is already invited, as {role}. A new link voids theirs and signs them out.")
+    )
+    with st.container(horizontal=True):
+        for offered in dict.fromkeys([role, asked]):
+            if st.button(f"New link as {offered}"):
+                _invite(name, offered)
+        st.button("Cancel", on_click=st.session_state.pop, args=["invited again", None])
+
+
+def _invite(name: str, role: people.Role) -> None:
+    workspace = served().workspace
+    secret = people.invite(workspace, name, role)
+    st.session_state.pop("invited again", None)
+    st.session_state["invitation"] = name, invitation_link(people.shared_address(workspace), secret)
+    st.rerun()

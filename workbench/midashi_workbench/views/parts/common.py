@@ -17,6 +17,7 @@ from midashi_workbench.server.context import LANGUAGE_HEADER, SECRET_HEADER, Vie
 from midashi_workbench.server.sign_in import how_to_sign_in
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.renaming import find_dataset
+from midashi_workbench.teamwork.labels import layer_label
 from midashi_workbench.translation import language, t
 
 Option = TypeVar("Option", bound=str)
@@ -94,7 +95,7 @@ def choose(
 
 
 def choose_layer(layers: Sequence[Layer]) -> Layer:
-    return choose("Layer", layers, "layer", str.capitalize)
+    return choose(t("Layer"), layers, "layer", layer_label)
 
 
 def choose_matching() -> Matching:
