@@ -9,6 +9,7 @@ from midashi_workbench.views.parts.common import choose_dataset, plain
 from midashi_workbench.views.parts.dataset_import import show_import
 from midashi_workbench.views.parts.dataset_menus import export_menu, manage_menu
 from midashi_workbench.views.parts.dataset_pages import show_pages
+from midashi_workbench.views.parts.dataset_report import import_job, show_import_job
 from midashi_workbench.views.parts.dataset_splits import show_splits
 
 PARTS = {"pages": "Pages", "import": "Import", "splits": "Splits"}
@@ -31,6 +32,8 @@ def show() -> None:
         manage_menu(dataset)
     if message := st.session_state.pop("datasets message", None):
         st.toast(plain(message))
+    if part != "import" and (job := import_job()) and job.is_alive():
+        show_import_job(job)
     {"pages": show_pages, "import": show_import, "splits": show_splits}[part](dataset)
 
 

@@ -1,4 +1,4 @@
-"""The Datasets screen's import form, and its report on each file."""
+"""The Datasets screen's import form. The import itself is a background job."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -6,21 +6,46 @@ from typing import IO
 
 import streamlit as st
 
-from midashi.archives.capture import is_url
 from midashi.errors import MidashiError
-from midashi.reporting.table import Table
+from midashi.progress import Progress
+from midashi.structure import Layer
 from midashi_workbench.importing import ImportReport, Options, import_paths
+from midashi_workbench.importing.finding import urls_in
 from midashi_workbench.server.context import served
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.views.parts.common import errors_in_place, link, plain
-from midashi_workbench.views.parts.tables import clipped, download_tables, progress_bar, show_table
+from midashi_workbench.views.parts.common import errors_in_place
+from midashi_workbench.views.parts.dataset_report import (
+    OPTION_LABELS,
+    StartedImport,
+    import_job,
+    import_key,
+    show_import_job,
+)
+from midashi_workbench.views.parts.jobs import launch
 
 LARGEST_UPLOAD_MB = 1024
-MOST_REPORT_ROWS = 200
 ENCODINGS = ("UTF-8", "Shift_JIS", "EUC-JP", "ISO-2022-JP", "UTF-16LE", "windows-1252")
+SELECTORS: dict[Layer, tuple[str, str]] = {
+    "headings": ("Titles", "h1, h2, h3"),
+    "repeats": ("Main list", "li.result"),
+    "segments": ("Segments", "[data-block]"),
+    "content": ("Main content", "article"),
+}
+"""The label and an example of each."""
+
+Uploads = list[tuple[str, IO[bytes]]]
 
 
 def show_import(current: Dataset | None) -> None:
+    job = import_job()
+    running = job is not None and job.is_alive()
+    if (
+        job
+        and job.result
+        and not running
+        and st.session_state.get("import under way") is job.version
+    ):
+        _start_afresh(st.session_state.pop("import under way").dataset)
     form, results = st.columns([1, 2], gap="large")
     with form:
         kinds = ["Files", "Folder", "URLs"] + ["Path"] * (not served().shared)
@@ -33,13 +58,13 @@ def show_import(current: Dataset | None) -> None:
                 help="A new name makes a new dataset.",
             )
             options = _choose_options(kind or "Files")
-            asked = st.form_submit_button("Import pages", type="primary")
+            asked = st.form_submit_button("Import pages", type="primary", disabled=running)
     with results:
-        if asked:
+        if asked and not running:
             with errors_in_place():
-                _import(name.strip(), paths, uploads, options)
-        if "import report" in st.session_state:
-            _show_report(*st.session_state["import report"])
+                _start(Dataset(served().workspace, name.strip()), paths, uploads, options)
+        elif job:
+            show_import_job(job)
         else:
             st.caption(
                 "Each page is frozen once, with its styles and images, into a snapshot that runs "
@@ -48,15 +73,27 @@ def show_import(current: Dataset | None) -> None:
             )
 
 
-def _choose_sources(kind: str) -> tuple[list[str | Path], list[tuple[str, IO[bytes]]]]:
-    # A new key empties the widget once its files are imported.
-    key = f"upload {kind} {st.session_state.get('imports done', 0)}"
+def _key(name: str) -> str:
+    """New keys empty the form, so that no file or option of one import joins the next."""
+    return f"import {name} {st.session_state.get('imports done', 0)}"
+
+
+def _start_afresh(dataset: Dataset) -> None:
+    st.session_state["imports done"] = st.session_state.get("imports done", 0) + 1
+    if dataset.exists:
+        st.query_params["dataset"] = dataset.name
+    st.rerun()
+
+
+def _choose_sources(kind: str) -> tuple[list[str | Path], Uploads]:
     if kind == "Path":
-        path = st.text_input("File or folder on this computer").strip().strip('"')
+        path = st.text_input("File or folder on this computer", key=_key("path")).strip(' "')
         return [Path(path).expanduser()] if path else [], []
-    lines = []
+    typed = ""
     if kind == "URLs":
-        lines = st.text_area("Addresses, one a line", placeholder="https://example.org/").split()
+        typed = st.text_area(
+            "Addresses, one a line", placeholder="https://example.org/", key=_key("urls")
+        )
     labels = {
         "Files": "HTML, MHTML, ZIP or WARC files, a Label Studio export, or a sheet about pages",
         "Folder": "Saved pages with their assets, a mirror, or a portable corpus",
@@ -66,99 +103,83 @@ def _choose_sources(kind: str) -> tuple[list[str | Path], list[tuple[str, IO[byt
         labels[kind],
         accept_multiple_files="directory" if kind == "Folder" else True,
         max_upload_size=LARGEST_UPLOAD_MB,
-        key=key,
+        key=_key(kind),
     )
     # Whatever is typed here is an address, never a path on the server.
-    urls: list[str | Path] = [line if is_url(line) else f"https://{line}" for line in lines]
+    urls: list[str | Path] = [
+        url
+        for line in typed.splitlines()
+        for url in urls_in(line) or [f"https://{word}" for word in line.split()]
+    ]
     return urls, [(file.name, file) for file in files]
 
 
 def _choose_options(kind: str) -> Options:
     shared = served().shared
-    with st.expander("Options"):
+    # The form of an import that did not finish is kept, and then its options must be in view.
+    with st.expander("Options", expanded=st.session_state.get(_key("has options"), False)):
         update = st.checkbox(
-            "Replace earlier captures and gold",
-            help="Marks move to the new capture by their text. The old one is kept. (--update)",
+            OPTION_LABELS["--update"],
+            help="Marks move to the new capture by their text. The old one is kept.",
+            key=_key("update"),
         )
         render = (
             not shared
             and find_spec("playwright") is not None
             and st.checkbox(
-                "Run the pages' scripts first", help="For pages that scripts build. (--render)"
+                OPTION_LABELS["--render"], help="For pages that scripts build.", key=_key("render")
             )
         )
         encoding = st.selectbox(
-            "Encoding",
+            OPTION_LABELS["--encoding"],
             ENCODINGS,
             None,
-            help="For pages whose text comes out garbled. (--encoding)",
+            help="For pages whose text comes out garbled.",
             placeholder="As each page says",
             accept_new_options=True,
+            key=_key("encoding"),
         )
         labels = st.text_input(
-            "Label Studio labels",
-            placeholder="Product name=title, Result=block",
-            help="Each means title, item, scope, block or segment. (--label)",
+            OPTION_LABELS["--label"],
+            placeholder="Product name=title, Price=ignore",
+            help="Each means title, item, scope, block, segment, content or ignore.",
+            key=_key("labels"),
         )
         st.caption("Gold from a CSS selector or XPath")
-        headings, repeats, segments, content = *st.columns(2), *st.columns(2)
-        return Options(
-            encoding=encoding,
-            update=update,
-            render=render,
-            public_only=shared,
-            labels={
-                name.strip(): kind.strip()
-                for name, _, kind in (
-                    pair.rpartition("=") for pair in labels.split(",") if pair.strip()
-                )
-            },
-            fetch_listed=kind in ("URLs", "Path"),
-            selectors={
-                "headings": headings.text_input("Titles", placeholder="h2, h3"),
-                "repeats": repeats.text_input("Main list", placeholder="li.result"),
-                "segments": segments.text_input("Segments", placeholder="[data-block]"),
-                "content": content.text_input("Main content", placeholder="article"),
-            },
-        )
+        places = zip((*st.columns(2), *st.columns(2)), SELECTORS.items(), strict=True)
+        selectors = {
+            layer: place.text_input(label, placeholder=example, key=_key(layer))
+            for place, (layer, (label, example)) in places
+        }
+    pairs = (pair.rpartition("=") for pair in labels.split(",") if pair.strip())
+    return Options(
+        encoding=encoding,
+        update=update,
+        render=render,
+        public_only=shared,
+        labels={name.strip(" '"): meaning.strip(" '") for name, _, meaning in pairs},
+        fetch_listed=kind in ("URLs", "Path"),
+        selectors=selectors,
+    )
 
 
-def _import(
-    name: str, paths: list[str | Path], uploads: list[tuple[str, IO[bytes]]], options: Options
-) -> None:
+def _start(dataset: Dataset, paths: list[str | Path], uploads: Uploads, options: Options) -> None:
     if not paths and not uploads:
         raise MidashiError("There is nothing to import yet. Choose files or give addresses.")
-    dataset = Dataset(served().workspace, name)
-    for _, file in uploads:
-        file.seek(0)
-    with st.spinner("Importing"), progress_bar("Imported") as progress:
-        report = import_paths(dataset, paths, options, progress, uploads=uploads)
-    st.session_state["import report"] = dataset, report
-    st.session_state["imports done"] = st.session_state.get("imports done", 0) + 1
-    if dataset.exists:
-        st.query_params.update(dataset=name, part="import")
-    st.rerun()
+    started = StartedImport(dataset, ImportReport())
 
+    def work(progress: Progress) -> ImportReport:
+        try:
+            for _, file in uploads:
+                file.seek(0)
+            return import_paths(
+                dataset, paths, options, progress, uploads=uploads, report=started.report
+            )
+        finally:
+            uploads.clear()  # The job is kept for its report, and should not keep the files.
 
-def _show_report(dataset: Dataset, report: ImportReport) -> None:
-    failed, everything = len(report.failed), len(report.outcomes)
-    tell = st.success if not failed else st.error if failed == everything else st.warning
-    top = st.container(horizontal=True, vertical_alignment="center")
-    with top:
-        tell(plain(f"{dataset.name}: {report.summary}."))
-    outcomes = sorted(report.outcomes, key=lambda outcome: outcome.result != "failed")
-    rows = [(o.source, o.result, o.entry.id if o.entry else "", o.message) for o in outcomes]
-    table = Table("Import report", ("Source", "Result", "Page", "Note"), rows)
-    shown = [
-        (clipped(source, 38, keep_end=True), result, clipped(page_id, 28), note)
-        for source, result, page_id, note in rows[:MOST_REPORT_ROWS]
-    ]
-    links = {
-        (number, "Page"): link("annotate", dataset=dataset.name, page=row[2])
-        for number, row in enumerate(rows[:MOST_REPORT_ROWS])
-        if row[2]
-    }
-    notes = [f"The first {len(shown)} of {len(rows):,}. The download has them all."]
-    show_table(Table(table.title, table.columns, shown, notes * (len(shown) < len(rows))), links)
-    with top:
-        download_tables([table], f"{dataset.name}-import", "import report file")
+    chosen = options.update, options.render, options.encoding, options.labels
+    st.session_state[_key("has options")] = any((*chosen, *options.selectors.values()))
+    st.session_state["import under way"] = started
+    st.query_params["part"] = "import"
+    launch(import_key(), work, started)

@@ -10,13 +10,16 @@ from midashi.reporting.export import export_tables
 from midashi.wording import counted
 from midashi_workbench.exchange.corpora import CorpusFormat, write_file
 from midashi_workbench.exchange.label_studio import LABELLING_CONFIG
+from midashi_workbench.exchange.unlabelled import unlabelled
 from midashi_workbench.importing import sampling
 from midashi_workbench.importing.listing import pages_table
-from midashi_workbench.server.access import blind_pages
-from midashi_workbench.store.datasets import Dataset, PageEntry
+from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.open_set import PageSelection, select_pages
 from midashi_workbench.store.renaming import rename_dataset
-from midashi_workbench.views.parts.common import current_viewer, errors_in_place
+from midashi_workbench.views.parts.common import errors_in_place, plain
+from midashi_workbench.views.parts.sets import current_user
 
+MOST_PAGES_NAMED = 5
 EXPORTS: dict[CorpusFormat, tuple[str, str]] = {
     "portable": ("Pages and gold (ZIP)", ".zip"),
     "gold-only": ("Gold without the pages, to publish (ZIP)", "-gold.zip"),
@@ -31,18 +34,20 @@ def tell(message: str) -> NoReturn:
 
 
 def export_menu(dataset: Dataset) -> None:
-    hidden = blind_pages(current_viewer(), dataset)
-    entries = [entry for entry in dataset.entries() if entry.id not in hidden]
+    menu = st.popover(
+        "Export",
+        icon=":material/download:",
+        disabled=not dataset.entries(),
+        key="export menu",
+        on_change="rerun",
+    )
+    if not menu.open:  # What it says takes reading every page's gold.
+        return
+    pages = select_pages(dataset, "both", current_user())
     download = partial(st.download_button, on_click="ignore", type="tertiary")
-    with st.popover("Export", icon=":material/download:", disabled=not dataset.entries()):
-        if hidden:
-            st.caption(
-                f"Leaves out {counted(len(hidden), 'page')} that you have yet to mark blind."
-            )
+    with menu, st.container(width=420, gap=None):
         for corpus_format, (label, ending) in EXPORTS.items():
-            download(
-                label, partial(_exported, dataset, entries, corpus_format), dataset.name + ending
-            )
+            download(label, partial(_exported, pages, corpus_format), dataset.name + ending)
         download(
             "Label Studio labelling interface (XML)", LABELLING_CONFIG, "labelling-interface.xml"
         )
@@ -51,11 +56,16 @@ def export_menu(dataset: Dataset) -> None:
             lambda: export_tables([pages_table(dataset, dataset.entries())], "xlsx"),
             f"{dataset.name}-pages.xlsx",
         )
+        with st.container(), errors_in_place():
+            st.space("small")
+            for sentence in (*pages.notes, *unlabelled(dataset, pages.entries, MOST_PAGES_NAMED)):
+                st.caption(plain(sentence))
 
 
-def _exported(dataset: Dataset, entries: list[PageEntry], corpus_format: CorpusFormat) -> BytesIO:
+def _exported(pages: PageSelection, corpus_format: CorpusFormat) -> BytesIO:
     file = BytesIO()
-    write_file(dataset, entries, corpus_format, file)
+    pages.log_use("export")
+    write_file(pages.dataset, pages.entries, corpus_format, file)
     return file
 
 
@@ -78,7 +88,7 @@ def _describe(dataset: Dataset) -> None:
     with st.form(f"describe {dataset.name}", border=False):
         description = st.text_area("Purpose and contents", dataset.manifest.description)
         credit = st.text_input("Credit and licence", dataset.manifest.credit)
-        st.caption("Both go into the datasheet of every export.")
+        st.caption("Both go along with every export.")
         if st.form_submit_button("Save"):
             dataset.describe(description.strip(), credit.strip())
             tell("Saved.")
@@ -94,7 +104,7 @@ def _rename(dataset: Dataset) -> None:
 
 def _sample(dataset: Dataset) -> None:
     with st.form(f"sample {dataset.name}", border=False):
-        st.caption("Copies pages of middling size, with their marks.")
+        st.caption("Copies pages of middling size, with their marks, sets and lock.")
         first, second, third = st.columns(3)
         size = first.number_input("Pages", 1, value=sampling.SAMPLE_SIZE)
         per_site = second.number_input("Per site", 1, value=sampling.PER_SITE)

@@ -6,7 +6,9 @@ import streamlit as st
 
 from midashi.reporting.table import Table
 from midashi.wording import counted
+from midashi_workbench.importing.listing import moved_along, split_warnings
 from midashi_workbench.store.datasets import Dataset, Split
+from midashi_workbench.views.parts.common import plain
 from midashi_workbench.views.parts.dataset_menus import tell
 from midashi_workbench.views.parts.tables import show_table
 
@@ -24,6 +26,8 @@ def show_splits(dataset: Dataset) -> None:
             on_change=lambda: dataset.lock_split(locked=not locked),
         )
         st.caption("A site's pages share their design, so they always go together.")
+    for warning in split_warnings(dataset):
+        st.warning(plain(warning))
     closed, held_out = st.columns(2, gap="large")
     with closed:
         _show_split(dataset, "closed", "open", locked)
@@ -47,8 +51,8 @@ def _show_split(dataset: Dataset, split: Split, other: Split, locked: bool) -> N
             label_visibility="collapsed",
         )
         if st.button(f"Move to {other}", disabled=locked or not moving):
-            dataset.set_splits(dict.fromkeys(moving, other))
-            tell(f"Moved {counted(len(moving), 'site')} to the {other} set.")
+            along = moved_along(dataset.set_splits(dict.fromkeys(moving, other)))
+            tell(" ".join([f"Moved {counted(len(moving), 'site')} to the {other} set.", *along]))
     rows = sorted(sites.items(), key=lambda row: (-row[1], row[0]))[:MOST_SITES_SHOWN]
     title = "Sites" if len(rows) == len(sites) else f"The {len(rows)} largest sites"
     show_table(Table(title, ("Site", "Pages"), rows))
