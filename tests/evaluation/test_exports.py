@@ -1,18 +1,23 @@
 import csv
 import io
 import json
+import shutil
+import subprocess
+import sys
 
+import pytest
 from lxml import etree
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
 from midashi.reporting.charts import chart_file
-from midashi.reporting.export import export_tables
+from midashi.reporting.export import TABLE_FORMATS, export_tables
 from midashi.reporting.table import Column, Table
 from midashi.structure import Heading, Structure
-from midashi_workbench.evaluation import Layout, evaluate
+from midashi_workbench.evaluation import Layout, evaluate, result_tables
 from midashi_workbench.evaluation.chart import whole_chart
 from midashi_workbench.evaluation.report import html_report
+from midashi_workbench.store.datasets import Dataset
 from tests.evaluation.datasets import GOLD, add_page
 from tests.importing.mocks import Listener
 
@@ -69,6 +74,58 @@ def test_latex_keeps_text_as_text():
     assert r"50\% \& \_x\_ & 0 & -- \\" in text
     assert r"見出し\textbar{} {[}a{]}" in text and "a Japanese font" in text
     assert r"\begin{longtable}" in export_tables([Table("", ["n"], [[1]] * 50)], "tex").decode()
+
+
+def test_a_table_is_a_data_frame_and_is_exported_as_it_is_then():
+    table = Table("", ["System", "Fa", "F"], [["a", 3, 0.5], ["b", None, 0.75]], best=[(1, "F")])
+    assert list(map(str, table.frame.dtypes))[1:] == ["Int64", "float64"]
+    table.frame = table.frame.sort_values("F", ascending=False)
+    assert table.records() == [
+        {"System": "b", "Fa": None, "F": 0.75},
+        {"System": "a", "Fa": 3, "F": 0.5},
+    ]
+    assert "b & -- & \\textbf{0.750} \\\\\na & 3 & 0.500" in export_tables([table], "tex").decode()
+
+
+@pytest.mark.parametrize("table_format", TABLE_FORMATS)
+def test_odd_tables_are_written_in_every_format(table_format):
+    odd = Table("", ["File", "File"], [["caf\udce9.html", True]]), Table("Empty", ["x"], [])
+    for tables in ([odd[0]], [odd[1]], odd):
+        assert export_tables(tables, table_format)
+
+
+def test_help_and_workers_do_not_load_pandas():
+    code = "import sys; from midashi_workbench.cli import evaluate, runs, tune, experiment"
+    subprocess.run(
+        [sys.executable, "-c", f"{code}; assert 'pandas' not in sys.modules"], check=True
+    )
+
+
+@pytest.mark.skipif(not shutil.which("uplatex"), reason="needs TeX with Japanese support")
+@pytest.mark.parametrize("preamble", ["", r"\usepackage{graphicx}\twocolumn"])
+def test_latex_compiles_and_no_table_is_wider_than_the_line(demo_workspace, tmp_path, preamble):
+    evaluation = evaluate(
+        Dataset(demo_workspace, "demo"), ["repeats-basic", "distance(n1=4, n2=3)"]
+    )
+    tables = [TABLE, *result_tables(evaluation, Layout(statistics=True))]
+    tables.append(Table("格子", ["n", *map(str, range(40))], [["a", *[0.5] * 40]]))
+    if not preamble:  # A longtable cannot stand in two columns.
+        long_row = ["日本語の長い見出し" * 9, "https://example.org/" + "Wide_path" * 9, 0.5]
+        tables.append(Table("Long", ["Text", "Address", "F"], [long_row] * 45))
+    (tmp_path / "tables.tex").write_bytes(export_tables(tables, "tex"))
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs,longtable}}{preamble}"
+        r"\begin{document}\input{tables}\end{document}"
+    )
+    command = ["uplatex", "-interaction=nonstopmode", "-no-shell-escape", "paper"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert log.returncode == 0, log.stdout
+    assert "Overfull \\hbox" not in log.stdout
+
+
+def test_charts_are_also_pdf_and_png(dataset):
+    chart = whole_chart(evaluate(dataset, ["tags"]), Layout())
+    assert (chart_file(chart, "pdf")[:4], chart_file(chart, "png")[:4]) == (b"%PDF", b"\x89PNG")
 
 
 def test_the_chart_is_an_svg_with_the_systems_names(dataset):

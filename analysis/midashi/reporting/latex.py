@@ -33,7 +33,8 @@ _SIZES = (
 _SHRINK = r"\providecommand\resizebox[3]{#3}"
 _SHRINK += r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 _NARROW, _WIDE = re.compile(r"[ .,:;'!|()\[\]ijlft-]"), re.compile(r"[A-Zmw+%&@#=<>×−≤≥—…]")
-_LONG_WORD = re.compile("[!-~]{16,}")
+_LONG_WORD = re.compile("[!-~]{10,}")
+_VERY_LONG_WORD = re.compile("[!-~]{30,}")
 _JAPANESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
 
 _ESCAPES = str.maketrans(
@@ -66,10 +67,14 @@ class _LatexColumn(NamedTuple):
     bold: list[bool]
 
     def lines(self, text: str, *, stacked: bool) -> list[str]:
-        """To save room, a figure's brackets and the last word of its name take a second line."""
+        """To save room, a number's brackets and half of its column's name take a second line."""
         if not (stacked and self.numeric):
             return [text]
-        return text.rsplit(" ", 1) if text is self.name else text.split(" ", 1)
+        if text is not self.name:
+            return text.split(" ", 1)
+        words = text.split(" ")
+        halves = ([" ".join(words[:n]), " ".join(words[n:])] for n in range(1, len(words)))
+        return min(halves, key=lambda two: max(map(len, two)), default=words)
 
     def width(self, wrap_at: float, *, stacked: bool) -> float:
         widest = max(
@@ -152,10 +157,10 @@ def _environment(
     head = [r"\toprule", _row(names), r"\midrule"]
     body = [*map(_row, zip(*cells, strict=True)), r"\bottomrule"]
     aligns = "".join("lr"[column.numeric] for column in columns)
-    caption = rf"\caption{{{_escaped(title, breakable=True)}}}"
+    caption = rf"\caption{{{_escaped(title, _VERY_LONG_WORD)}}}"
     size = rf"\{fit.size.command}\setlength\tabcolsep{{{fit.size.margin}pt}}"
     below = [
-        rf"{{\par\smallskip\footnotesize\raggedright {_escaped(note, breakable=True)}\par}}"
+        rf"{{\par\smallskip\footnotesize\raggedright {_escaped(note, _VERY_LONG_WORD)}\par}}"
         for note in notes
     ]
     if len(cells[0]) > LONG_ROWS:
@@ -170,9 +175,7 @@ def _environment(
 def _cell(column: _LatexColumn, text: str, fit: _Fit, align: str = "t", bold: bool = False) -> str:
     if not column.numeric and _width(text) > fit.wrap_at:
         width = f"{fit.wrap_at * fit.size.digit:.0f}pt"
-        return (
-            rf"\parbox[{align}]{{{width}}}{{\raggedright {_escaped(text, breakable=True)}\strut}}"
-        )
+        return rf"\parbox[{align}]{{{width}}}{{\raggedright {_escaped(text, _LONG_WORD)}\strut}}"
     first, *others = map(_escaped, column.lines(text, stacked=fit.stacked))
     first = rf"\textbf{{{first}}}" if bold else first
     if not others:
@@ -191,10 +194,10 @@ def _width(text: str) -> float:
     )
 
 
-def _escaped(text: str, *, breakable: bool = False) -> str:
-    """With `breakable`, a line may end inside a long word, such as an address."""
+def _escaped(text: str, breakable: re.Pattern[str] | None = None) -> str:
+    """A line may end inside the `breakable` words, such as addresses, if it must."""
     if breakable:
-        marked = _LONG_WORD.sub(lambda word: "\n".join(re.findall(".{1,6}", word[0])), text)
-        return _escaped(marked).replace("\n", r"\allowbreak{}")
+        text = breakable.sub(lambda word: "\n".join(re.findall(".{1,6}", word[0])), text)
     # TeX would join two hyphens into a dash.
-    return "-{}".join(part.translate(_ESCAPES) for part in re.split("-(?=-)", text))
+    escaped = "-{}".join(part.translate(_ESCAPES) for part in re.split("-(?=-)", text))
+    return escaped.replace("\n", r"\penalty500{}")

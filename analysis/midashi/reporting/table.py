@@ -43,9 +43,10 @@ class Table:
         """The cells to set in bold."""
         self._formats = {column.name: column for column in columns if isinstance(column, Column)}
         names = [column if isinstance(column, str) else column.name for column in columns]
+        names = [name + "'" * names[:n].count(name) for n, name in enumerate(names)]  # Unique.
         cells = list(zip(*rows, strict=True)) or [()] * len(names)
-        series = {n: pd.Series(column, dtype=_dtype(column)) for n, column in enumerate(cells)}
-        self.frame: pd.DataFrame = pd.DataFrame(series).set_axis(names, axis="columns")
+        series = (pd.Series(column, dtype=_dtype(column)) for column in cells)
+        self.frame: pd.DataFrame = pd.DataFrame(dict(zip(names, series, strict=True)))
 
     @property
     def columns(self) -> list[Column]:

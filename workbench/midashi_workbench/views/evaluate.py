@@ -62,7 +62,9 @@ def show() -> None:
     with columns[0]:
         dataset = choose_dataset()
     with columns[1]:
-        selection = choose_set(dataset)
+        memory = f"asked set of {dataset.name}"
+        selection = choose_set(dataset, earlier=st.session_state.get(memory))
+        st.session_state[memory] = selection.asked
     with columns[2]:
         systems, drafted = _choose_systems(dataset)
     buttons = columns[3].container(horizontal=True)
@@ -107,6 +109,8 @@ def _choose_systems(dataset: Dataset) -> tuple[list[str], list[str]]:
     """Those to score, and those in the box, which are scored and recorded only when asked."""
     state, memory = st.session_state, f"systems of {dataset.name}"
     is_fresh = "systems" not in state or state["offered"][0] != dataset
+    if is_fresh and "systems" in state:  # A system that is paid by the page must not follow.
+        st.query_params.pop("systems", None)
     if is_fresh:  # These read every page's marks.
         state["offered"] = dataset, answer_names(dataset), default_systems(dataset)
     _, offered, default = state["offered"]

@@ -39,7 +39,7 @@ from midashi_workbench.views.parts.tables import (
 )
 
 TESTS = {"open": "The open set, if chosen", "5": "5 folds by site", "10": "10 folds by site"}
-PAGE_ID_WIDTH = 22
+PAGE_ID_WIDTH = 20
 
 
 def show() -> None:

@@ -17,21 +17,21 @@ def current_user() -> User:
     return User(current_viewer().name, st.session_state.setdefault("logged uses", set()))
 
 
-def _asked_set(dataset: Dataset, offered: Sequence[SetName]) -> SetName | None:
-    """The set that the user has named for this dataset, in the URL or earlier in the visit."""
+def choose_set(
+    dataset: Dataset, offered: Sequence[SetName] = get_args(SetName), earlier: SetName | None = None
+) -> PageSelection:
+    """A select box that starts at the closed set if the open one is locked.
+
+    The choice stands in the URL, and follows the user to no other dataset or screen. `earlier` is
+    what they asked of this screen and dataset before.
+    """
+    widget = _WIDGET + dataset.name
     shown = [key for key in map(str, st.session_state) if key.startswith(_WIDGET)]
-    if shown and _WIDGET + dataset.name not in shown:
-        st.query_params.pop("split", None)  # It was named for the dataset that was just left.
-    memory = f"asked set of {dataset.name}"
-    named = st.query_params.get("split") or st.session_state.get(memory)
+    if shown and widget not in shown:
+        st.query_params.pop("split", None)
+    named = st.query_params.get("split") or earlier
     if asked := next((name for name in offered if name == named), None):
-        st.session_state[memory] = st.query_params["split"] = asked
-    return asked
-
-
-def choose_set(dataset: Dataset, offered: Sequence[SetName] = get_args(SetName)) -> PageSelection:
-    """A select box that starts at the closed set if the open one is locked."""
-    asked, widget = _asked_set(dataset, offered), _WIDGET + dataset.name
+        st.query_params["split"] = asked
     st.session_state[widget] = asked or default_set(dataset)
 
     def keep() -> None:
