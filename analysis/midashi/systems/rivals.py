@@ -10,7 +10,7 @@ from typing import Any
 
 from midashi.errors import MidashiError
 from midashi.page import Page
-from midashi.page.document import decode
+from midashi.page.encoding import decode
 from midashi.structure import Structure
 from midashi.systems.base import Parameters, System
 from midashi.systems.markdown import markdown_structure
