@@ -35,7 +35,7 @@ def merge_button(dataset: Dataset, without: Collection[str]) -> None:
 
 def _merge_dialog(dataset: Dataset, without: Collection[str]) -> None:
     use_viewers_language()
-    result = st.session_state.pop(_RESULT, None)
+    result = st.session_state.get(_RESULT)
     if isinstance(result, MergePlan):
         count = len(result.changes)
         st.success(tn("{count} page has been merged.", "{count} pages have been merged.", count))
@@ -44,7 +44,7 @@ def _merge_dialog(dataset: Dataset, without: Collection[str]) -> None:
             st.rerun()
         return
     if result:
-        st.error(plain(result))
+        st.error(plain(st.session_state.pop(_RESULT)))
     settings, preview = st.columns([2, 3], gap="large")
     with settings:
         plan = _plan(dataset, without)
@@ -60,8 +60,7 @@ def _merge_dialog(dataset: Dataset, without: Collection[str]) -> None:
                 )
             )
         if plan.changes:
-            with st.container(height="content" if len(plan.changes) < 6 else 220, border=False):
-                show_table(plan.pages_table())
+            show_table(plan.pages_table())
         show_omissions(plan.problems, without)
     # A callback, so that what is stored is the plan that was on the screen.
     settings.button(
