@@ -15,7 +15,7 @@ from midashi_workbench.store.datasets import Dataset, PageEntry, Split
 from midashi_workbench.store.files import FORMAT, Record, decode_record, read_file, write_atomically
 from midashi_workbench.store.gold import pages_with_gold
 from midashi_workbench.store.runs import SetName, now
-from midashi_workbench.store.tasks import blind_pages
+from midashi_workbench.store.sightings import show_all_but_blind_pages
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def select_pages(
     """The pages of the set that is asked for, less those that the user is to mark blind."""
     wanted = asked or default_set(dataset)
     split = None if wanted == "both" else wanted
-    entries, blind = dataset.entries(split), blind_pages(dataset, user.name)
+    entries, blind = dataset.entries(split), show_all_but_blind_pages(dataset, user.name)
     allowed = [entry for entry in entries if entry.id not in blind]
     return PageSelection(dataset, user, asked, split, allowed, len(entries) - len(allowed))
 

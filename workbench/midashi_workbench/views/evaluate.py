@@ -54,6 +54,8 @@ GROUP_LABELS: dict[Grouping, str] = {
     "page": "Page",
     "all": "Nothing",
 }
+# Streamlit would offer a second download of the chart, which lacks the notes.
+_STYLE = "<style>[class*=st-key-chart-] [data-testid=stElementToolbar] { display: none }</style>"
 _KIND_COLUMNS = (*map(str.capitalize, ERROR_KINDS), "Errors")
 
 
@@ -93,6 +95,7 @@ def show() -> None:
     with buttons:
         files = _files(evaluation, layout, summary)
         download_tables(everything, f"{dataset.name}-results", "results", files)
+    st.html(_STYLE)
     *layer_tabs, summary_tab = _tabs([*tables, SUMMARY])
     for layer, tab in zip(tables, layer_tabs, strict=True):
         with tab:
@@ -176,7 +179,9 @@ def _show_layer(evaluation: Evaluation, layout: Layout, layer: Layer, tables: li
         "Fa are false alarms, Miss is gold that was not found. Click a count for its errors."
     )
     left, right = st.columns([2.5, 1], gap="medium")
-    right.altair_chart(metrics_chart(evaluation, [layer], layout, 1), width="content")
+    right.container(key=f"chart-{layer}").altair_chart(
+        metrics_chart(evaluation, [layer], layout, 1), width="content"
+    )
     measures = measures_of(evaluation, layer)
     with left:
         for number, table in enumerate(without_repeated_notes(tables)):
