@@ -26,8 +26,11 @@ def rename(workspace):
     rename_dataset(Dataset(workspace, "tea"), "coffee")
 
 
-def set_aside(workspace):
-    Dataset(workspace, "tea").set_aside("shop", "earlier")
+def set_aside(workspace, name="tea"):
+    dataset = Dataset(workspace, name)
+    with workspace.transaction():
+        dataset.move_page("shop", "earlier")
+        dataset.remove_pages(["shop"])
 
 
 @pytest.mark.parametrize("change", [rename, set_aside])
@@ -48,9 +51,9 @@ def test_undoing_can_itself_be_killed(stored, tmp_path):
     def unfinished(workspace):
         with workspace.transaction():
             rename(workspace)
-            set_aside_coffee = Dataset(workspace, "coffee").set_aside
+            set_aside(workspace, "coffee")
             for number in range(100):
-                set_aside_coffee("shop", f"copy-{number}")
+                Dataset(workspace, "coffee").describe(f"Version {number}")
 
     before = stored_files(stored)
     assert killed_at(120, unfinished, stored)
