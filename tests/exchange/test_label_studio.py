@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 from midashi_workbench.exchange.corpora import export_corpus
 from midashi_workbench.exchange.portable import corpus_files
 from midashi_workbench.store.annotations import GOLD, authors, read_annotation
@@ -58,6 +60,23 @@ def test_older_files_and_regions_that_do_not_fit(workspace, tmp_path):
     assert read_gold(dataset, "task-1").status["headings"] == "in progress"
     causes = ["'absent' is left out", "--label 'Price=title'", "holds no HTML"]
     assert all(c in o.message for c, o in zip(causes, report.failed, strict=True))
+
+
+@pytest.mark.parametrize("people", [1, 2])
+@pytest.mark.parametrize(("meaning", "titles"), [("title", 2), ("ignore", 1)])
+def test_a_layer_with_an_unknown_label_is_finished_once_that_is_explained(
+    workspace, tmp_path, people, meaning, titles
+):
+    intro, item = "/div[1]/p[1]", "/ul[1]/li[1]"
+    result = [region(intro, 0, intro, 5, "Title"), region(item, 0, item, 1, "Product")]
+    tasks = [{"data": {"html": HTML}, "annotations": [{"result": result}] * people}]
+    author = GOLD if people == 1 else "label-studio-2"
+    dataset, _ = imported(workspace, tmp_path, tasks)
+    assert read_annotation(dataset, "task-1", author).state("headings") == "in progress"
+    assert not imported(workspace, tmp_path, tasks, labels={"Product": meaning})[1].failed
+    imported(workspace, tmp_path, tasks, update=True)
+    record = read_annotation(dataset, "task-1", author)
+    assert (record.state("headings"), len(record.marks.headings)) == ("done", titles)
 
 
 def test_several_annotations_stay_apart_until_merged(workspace, tmp_path):

@@ -148,6 +148,25 @@ def test_each_page_may_have_its_own_xpath_and_it_sees_the_original(workspace, tm
     assert "nothing matches //li" in report.outcomes[2].message
 
 
+@pytest.mark.parametrize(
+    ("selector", "scopes"),
+    [
+        ("h1,h2,h3", ["A B C c D d", "B C c", "C c", "D d"]),
+        ("h3, main > h2, H1", ["A B C c D d", "B C c", "C c", "D d"]),
+        ("[title='a, b'], :is(h2, h3)", ["A B C c D d", "B", "C c", "D d"]),
+        ("//h1 | //*[self::h2 | self::h3]", ["A B C c D d", "B", "C c", "D d"]),
+        ("h2", [None, None]),
+    ],
+)
+def test_a_list_of_heading_selectors_gives_scopes_by_rank(workspace, selector, scopes):
+    page = "<p>menu<main><h1 title='a, b'>A</h1><h2>B</h2><h3>C</h3>c<h2>D</h2>d"
+    selectors = {"headings": selector, "content": "main"}
+    dataset, _ = import_files(workspace, {"a.html": page}, selectors=selectors)
+    headings = read_gold(dataset, "a").by_layer["headings"].headings
+    assert [h.scope and dataset.page("a").quote(h.scope) for h in headings] == scopes
+    assert quotes(dataset, "a", "content") == ["A B C c D d"]
+
+
 @pytest.mark.parametrize("selector", ["p[", "//p[", "//p/text()"])
 def test_a_wrong_selector_is_explained(workspace, selector):
     try:

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from midashi.errors import MidashiError
-from midashi.structure import Heading, Repeat, Segment, Structure
+from midashi.structure import Content, Heading, Repeat, Segment, Structure
 from midashi_workbench.importing.alignment import CaptureAlignment
 from midashi_workbench.importing.sampling import copy_into, sample
 from midashi_workbench.store.annotations import (
@@ -114,8 +114,9 @@ def captured_again(workspace, markup):
         ),
         repeats=(Repeat(tuple(span(page, colour) for colour in ("Red", "Blue", "Green"))),),
         segments=(Segment(span(page, "Cups", "1May")),),
+        content=(Content(span(page, "Tea", "Green")),),
     )
-    done = dict.fromkeys(("headings", "repeats", "segments"), Status("done"))
+    done = dict.fromkeys(marks.layers, Status("done"))
     update_annotation(dataset, "shop", "ann", lambda old: replace(old, marks=marks, status=done))
     _, report = import_files(workspace, {"shop.html": markup}, update=True)
     assert (report.summary, len(dataset.entries())) == ("1 updated", 1)
@@ -133,6 +134,7 @@ def test_marks_move_to_a_new_capture_and_lost_ones_are_listed(workspace):
     ]
     assert (marks.headings[2].id, marks.headings[2].span[0]) == ("kept", span(page, "MoreRed")[0])
     assert marks.repeats[0].texts == ("Red", "Green")
+    assert marks.content[0].text == "Tea Sencha More Cups More Red Green"
     for told in (message, record.note):
         assert "headings: “Sale”" in told
         assert "repeats: “Blue”" in told

@@ -47,6 +47,9 @@ SHEETS = {
     ),
     "semicolons.csv": delimited(";", above="Pages, 2024\n;;;\n", end="\n\n"),
     "unicode.tsv": delimited("\t", "utf-16"),
+    "notes.csv": delimited(
+        rows=[[*ROWS[0], "Content"], *([*r, "It says:\n1,2,3,4,5,6"] for r in ROWS[1:])]
+    ),
     "book.xlsx": workbook(),
 }
 
@@ -75,6 +78,12 @@ def test_every_way_of_saving_gives_the_same_facts(workspace, tmp_path, name):
         ("page,query\ntwo,a\ntwo.html,b", "rows 2 and 3 differ"),
         ("page,file\ntwo,a", "'page' and 'file' mean the same"),
         ("two,open", "no header row"),
+        ('file;category\n一;"x, y"\ntwo;"unclosed\nthree;shop', "row 3 opens a quotation mark"),
+        ('file,query\n一,"tea\ntwo,"cups"\nthree,pots', "row 2 opens a quotation mark"),
+        ('file,query\n一,"tea\ntwo,cups"\nthree,pots', "row 2 opens a quotation mark"),
+        ('file,note,query\n一,"tea,a\ntwo,,b', "row 2 opens a quotation mark"),
+        ('file,query\n一,a\ntwo,"tea', "row 3 opens a quotation mark"),
+        ("file,query,category\n一,tea, cups,shop", "row 2 has more cells than the header"),
     ],
 )
 def test_an_unclear_sheet_changes_nothing(workspace, tmp_path, sheet, cause):
@@ -109,3 +118,12 @@ def test_text_that_looks_like_a_formula_comes_back_unchanged(workspace, tmp_path
     sheet.write_bytes(export_tables([pages_table(dataset, dataset.entries())], "csv"))
     run_import(workspace, sheet=sheet)
     assert dataset.entry("two").query == "-tea +cup"
+
+
+@pytest.mark.parametrize("form", ["csv", "xlsx"])
+def test_the_exported_list_comes_back_without_a_word(workspace, tmp_path, form):
+    dataset, _ = import_files(workspace, PAGES)
+    before = facts(dataset)
+    listed = export_tables([pages_table(dataset, dataset.entries())], form)
+    _, report = run_import(workspace, write_files(tmp_path, {f"a.{form}": listed}) / f"a.{form}")
+    assert ([o.message for o in report.outcomes], facts(dataset)) == (["describes 3 pages"], before)

@@ -1,10 +1,12 @@
 """The Datasets screen, in Chromium."""
 
 import zipfile
+from threading import Event
 
 from playwright.sync_api import expect
 
 from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.people import invite
 from tests.importing.mocks import Listener, Site
 from tests.importing.pages import png, write_files
@@ -81,3 +83,44 @@ def test_a_shared_server_reads_no_path_and_no_private_address(workspace, tab):
         submit(tab, "mine")
         expect(tab.get_by_text("is not a public address")).to_be_visible()
         assert private.accepted == 0
+
+
+def test_an_import_outlives_its_screen_and_leaves_no_option_behind(server, tab):
+    dataset, arrived, may_answer = Dataset(server.workspace, "slow"), Event(), Event()
+
+    def slow():
+        arrived.set()
+        may_answer.wait(120)
+        return "<h2>Slow</h2>"
+
+    def start(*paths):
+        choose(tab, "URLs")
+        tab.get_by_label("Addresses, one a line").fill("\n".join(site.url + path for path in paths))
+        submit(tab, "slow")
+
+    routes = {"/slow": slow, "/later": slow, "/never": "<p>Never", "/shell": "<div></div>"}
+    with Site(routes) as site:
+        tab.goto(f"{server.url}/datasets?part=import")
+        tab.get_by_text("Options").click()
+        tab.get_by_label("Titles").fill("h2")
+        start("/slow", "/shell")
+        assert arrived.wait(60)
+        choose(tab, "Splits")
+        expect(tab.get_by_text("Lock the split")).to_be_visible()
+        expect(tab.get_by_text("Importing into slow")).to_be_visible()
+        choose(tab, "Import")
+        may_answer.set()
+        expect(tab.get_by_text("slow: 1 added, 1 failed.")).to_be_visible()
+        expect(tab.get_by_role("row", name="/shell")).to_contain_text("the option “Run the pages")
+        expect(tab.get_by_label("Titles")).to_have_value("")
+        assert read_gold(dataset, dataset.entries()[0].id).by_layer
+
+        may_answer.clear()
+        start("/later", "/never")
+        tab.get_by_role("button", name="Cancel").click()
+        expect(tab.get_by_role("button", name="Cancel")).to_be_disabled()
+        may_answer.set()
+        expect(tab.get_by_text("Stopped early.")).to_be_visible()
+        tab.reload()
+        expect(tab.get_by_text("Stopped early.")).to_be_visible()
+    assert "/never" not in site.paths

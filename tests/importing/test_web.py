@@ -1,14 +1,18 @@
 """Import by URL, against servers that the tests start on loopback."""
 
 import gzip
+import os
 import time
+from email.utils import formatdate
 
+import brotli
 import pytest
+import trustme
 
 from midashi.archives import bodies
 from midashi_workbench.importing import web
 from midashi_workbench.store.datasets import Dataset
-from tests.importing.mocks import Listener, Site
+from tests.importing.mocks import Listener, Site, socks_proxy
 from tests.importing.pages import failures, png, run_import, texts, write_files
 from tests.serving import midashi
 
@@ -77,6 +81,98 @@ def test_each_failure_has_its_cause(workspace, monkeypatch):
     expected = ["redirects more than", "not an http(s)", "larger than", "a PDF", "404", "cannot be"]
     assert [part in cause for part, cause in zip(expected, causes, strict=True)] == [True] * 6
     assert ["within 0.5 s" in cause for cause in slow.values()] == [True, True]
+
+
+@pytest.fixture
+def public_localhost(monkeypatch):
+    """A mock on loopback plays a site on the internet."""
+    monkeypatch.setattr(web, "_addresses", lambda url: ["127.0.0.1"])
+    monkeypatch.setattr(web, "is_public", lambda address: True)
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_redirects_that_only_seem_to_go_round(workspace, public_localhost, shared):
+    routes = {
+        "/%7Eme": (301, {"Location": "/~me"}, ""),
+        "/~me": "<link rel=stylesheet href=old.css><p>a",
+        "/old.css": (302, {"Location": "/v2/new.css"}, ""),
+        "/v2/new.css": "@import 'base.css';",
+        "/v2/base.css": (200, {"Content-Encoding": "br"}, brotli.compress(BIG.encode())),
+        "/shop": lambda: "<p>b" if site.cookie else (302, {"Location": "/consent"}, ""),
+        "/consent": (302, {"Location": "/shop", "Set-Cookie": "ok=1"}, ""),
+    }
+    with Site(routes) as site:
+        home = site.url.replace("127.0.0.1", "localhost")
+        dataset, report = run_import(workspace, f"{home}/%7Eme", f"{home}/shop", public_only=shared)
+    assert list(texts(dataset).values()) == ["a", "b"]
+    assert dataset.page(report.added[0].id).lines[0].size == 30
+
+
+def test_a_dated_retry_after_is_obeyed_within_reason(workspace, monkeypatch):
+    def busy(seconds):
+        return 503, {"Retry-After": formatdate(time.time() + seconds, usegmt=True)}, ""
+
+    pauses = []
+    monkeypatch.setattr(web.time, "sleep", pauses.append)
+    routes = {"/soon": lambda: "<p>a" if pauses else busy(20), "/late": lambda: busy(3000)}
+    with Site(routes) as site:
+        dataset, report = run_import(workspace, site.url + "/soon", site.url + "/late")
+    assert (list(texts(dataset).values()), max(pauses)) == (["a"], pytest.approx(20, abs=5))
+    assert "asks to wait" in report.failed[0].message
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_https_trusts_only_a_certificate_for_the_name(
+    workspace, tmp_path, monkeypatch, public_localhost, shared
+):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    routes = {"/": "<link rel=stylesheet href=a.css><p>a", "/a.css": BIG}
+    with (
+        Site(routes, tls=authority.issue_cert("localhost")) as good,
+        Site({"/": (301, {"Location": good.url}, "")}) as plain,
+        Site(routes, tls=authority.issue_cert("other.example")) as misnamed,
+        Site(routes, tls=trustme.CA().issue_cert("localhost")) as unknown,
+    ):
+        urls = plain.url, misnamed.url, unknown.url
+        dataset, report = run_import(workspace, *urls, public_only=shared)
+    (entry,) = report.added
+    assert (entry.url, dataset.page(entry.id).lines[0].size) == (good.url, 30)
+    assert ["CERTIFICATE_VERIFY_FAILED" in o.message for o in report.failed] == [True, True]
+    assert misnamed.paths == unknown.paths == []
+
+
+@pytest.mark.parametrize(
+    ("scheme", "page", "result"),
+    [
+        ("socks5", b"<p>a", "added"),
+        ("socks5h", b"", "cannot connect"),
+        ("socks4", b"", "socks5://"),
+    ],
+)
+def test_a_socks_proxy_is_used_or_explained(workspace, monkeypatch, scheme, page, result):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with socks_proxy(page) as proxy, Listener() as direct:
+        monkeypatch.setenv(
+            "ALL_PROXY", f"{scheme}://me:secret@{proxy}" if "4" in scheme else f"{scheme}://{proxy}"
+        )
+        (outcome,) = run_import(workspace, direct.url)[1].outcomes
+        assert direct.accepted == 0
+    assert result in outcome.result + outcome.message
+    assert "secret" not in outcome.message
+
+
+def test_a_list_may_be_numbered_quoted_or_a_column_without_a_header(workspace, tmp_path):
+    with Site({f"/{name}": f"<p>{name}" for name in ("a", "b", "c", "d,e", "f")}) as site:
+        files = {
+            "list.txt": f'1. {site.url}/a the shop\n"{site.url}/b",\n- [c]({site.url}/c)\n',
+            "column.csv": f"{site.url}/d,e\n{site.url}/f\n",
+        }
+        for name in files:
+            dataset, _ = run_import(workspace, write_files(tmp_path, files) / name)
+    assert list(texts(dataset).values()) == ["a", "b", "c", "d,e", "f"]
 
 
 def test_frames_of_a_site_become_pages(workspace):

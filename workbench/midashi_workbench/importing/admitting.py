@@ -72,7 +72,7 @@ class Admitter:
                         row._replace(site="") if locked else row._replace(split=gold.split or "")
                     )
             try:
-                if facts:
+                if found:
                     movable = self.added if self.was_locked else index.pages
                     self._write(described(self.dataset.manifest, facts, self.added, movable))
             except MidashiError as error:

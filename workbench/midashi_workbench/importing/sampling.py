@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from midashi.errors import MidashiError
 from midashi_workbench.store.datasets import Dataset, Manifest, PageEntry, unused_dataset
 from midashi_workbench.store.guideline import copy_guideline
+from midashi_workbench.store.sightings import copy_sightings
 from midashi_workbench.store.tasks import read_task, update_task
 
 SAMPLE_SIZE = 200
@@ -54,6 +55,7 @@ def copy_into(dataset: Dataset, entries: Sequence[PageEntry], name: str) -> Data
                 dataset.copy_marks(entry.id, target)
             _copy_task(dataset, target, {entry.id for entry in entries})
             copy_guideline(dataset, target)
+            copy_sightings(dataset, target)
             whole = dataset.manifest
             description = f"{len(entries)} of the {len(whole.pages)} pages of {dataset.name}."
             target.update(

@@ -138,7 +138,7 @@ def _field(header: str) -> str:
 
 def _delimited(text: str) -> Cells:
     """By the separator that gives the fullest header. A row that may be misread is refused."""
-    lines = StringIO(text, newline="").readlines()
+    lines = StringIO(text + "\n", newline="").readlines()
 
     def known_columns(separator: str) -> int:
         opening = (line[:10_000] for line in lines[:_LAST_HEADER_ROW])

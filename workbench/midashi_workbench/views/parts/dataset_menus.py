@@ -111,7 +111,8 @@ def _sample(dataset: Dataset) -> None:
         per_query = third.number_input("Per query", 1, value=sampling.PER_QUERY)
         name = st.text_input("New dataset", f"{dataset.name}-sample").strip()
         if st.form_submit_button("Draw sample"):
-            drawn = sampling.sample(dataset.entries(), size, per_site, per_query)
+            allowed = select_pages(dataset, "both", current_user()).entries
+            drawn = sampling.sample(allowed, size, per_site, per_query)
             st.query_params["dataset"] = sampling.copy_into(dataset, drawn, name).name
             tell(f"{name} has {counted(len(drawn), 'page')}.")
 
