@@ -190,12 +190,12 @@ def test_keys_step_through_errors_after_a_choice_zoomed_and_after_fixing_the_gol
     expect(detail).to_contain_text("2 of 2")
 
 
-def test_tune_frames_the_best_of_each_search_and_keeps_it_across_screens(server, tab):
+def test_tune_frames_the_best_of_each_search_and_not_the_cell_of_the_last(server, tab):
     dataset = small_dataset(server.workspace, "tuned")
     for page_id in "abc":
         write_gold(dataset, page_id, Structure(segments=(Segment((0, 9)), Segment((9, 20)))), "")
     tab.goto(f"{server.url}/tune?dataset=tuned&grid=n1=0:3;n2=0:1")
-    tab.get_by_role("button", name="Search").click()
+    tab.get_by_role("button", name="Search", exact=True).click()
     best = tab.get_by_text("· the best")
     expect(best).to_be_visible()
     tab.locator('[aria-label="distance(n1=3, n2=1)"]').click(force=True)
@@ -204,7 +204,7 @@ def test_tune_frames_the_best_of_each_search_and_keeps_it_across_screens(server,
     tab.get_by_role("textbox", name="n1").fill("0:4")
     tab.keyboard.press("Enter")
     expect(tab.get_by_text("Search tries 10 settings")).to_be_visible()
-    tab.get_by_role("button", name="Search").click()
+    tab.get_by_role("button", name="Search", exact=True).click()
     expect(best).to_be_visible()
     expect(
         tab.get_by_role("figure", name="Best of 10 cells: BCubed F (exact matching)")
