@@ -10,6 +10,7 @@ from midashi_workbench.store.gold import read_gold, write_gold
 from midashi_workbench.store.guideline import guideline_version
 from midashi_workbench.store.people import invite
 from midashi_workbench.store.provenance import in_words, layer_digest
+from midashi_workbench.store.renaming import rename_dataset
 from midashi_workbench.teamwork.adjudicating import Adjudication
 from tests.serving import Server
 from tests.team.people import PAGE, PAGES, demo_marks, set_task, store, unlabelled, with_slips
@@ -114,6 +115,16 @@ def test_disputes_are_settled_by_key_and_outlast_a_reload(server, marked, tab):
     tab.keyboard.press("n")
     tab.wait_for_url(f"**page={PAGES[1]}*")
     expect(tab.get_by_text("Dispute 1 of")).to_be_visible()
+
+
+def test_an_open_tab_goes_on_adjudicating_after_a_rename(server, marked, tab):
+    tab.goto(f"{server.url}/adjudicate?dataset={marked.name}&page={PAGE}")
+    expect(tab.get_by_text("Dispute 1 of")).to_be_visible()
+    renamed = rename_dataset(marked, "renamed")
+    tab.keyboard.press("m")
+    tab.keyboard.press("Enter")
+    tab.wait_for_url("**dataset=renamed*")
+    assert read_gold(renamed, PAGE).status["headings"] == "adjudicated"
 
 
 def test_agreement_leads_to_merging_and_to_the_page(server, marked, tab):

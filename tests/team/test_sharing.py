@@ -288,7 +288,7 @@ def test_the_language_is_the_browsers_until_another_is_chosen(shared, accepted, 
 def test_any_host_beyond_loopback_requires_sign_in(workspace, monkeypatch, host, shares):
     listener = MagicMock(getsockname=lambda: (host, 8501))
     monkeypatch.setattr(app, "_listen", lambda *where: listener)
-    for name in ("uvicorn", "st", "load_config_options", "set_served"):
+    for name in ("uvicorn", "st", "_configure", "set_served"):
         monkeypatch.setattr(app, name, MagicMock())
     app.serve(workspace, port=None, annotator="me", open_browser=False, host=host)
     assert app.set_served.call_args.args[0].shared == shares

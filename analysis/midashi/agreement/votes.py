@@ -12,7 +12,7 @@ from midashi.scoring.spans import overlaps
 from midashi.structure import AnyMark, Content, Heading, Layer, Repeat, Span, Structure
 
 SomeMark = TypeVar("SomeMark", bound=AnyMark)
-Key = TypeVar("Key", bound=Hashable)
+KeyT = TypeVar("KeyT", bound=Hashable)
 
 
 class LayerVotes:
@@ -50,12 +50,12 @@ class LayerVotes:
             return Heading(mark.span, mark.scope, mark.kind)
         return Repeat(mark.blocks) if isinstance(mark, Repeat) else type(mark)(mark.span)
 
-    def grouped(self, key: Callable[[AnyMark], Key]) -> dict[Key, dict[str, AnyMark]]:
+    def grouped(self, key: Callable[[AnyMark], KeyT]) -> dict[KeyT, dict[str, AnyMark]]:
         """The marks of each key, by who made them."""
         if self.layer == "content":
             stretches = self._stretches()
             return {key(combined(marks.values())): marks for marks in stretches}
-        groups: dict[Key, dict[str, AnyMark]] = defaultdict(dict)
+        groups: dict[KeyT, dict[str, AnyMark]] = defaultdict(dict)
         for name, answer in self.answers.items():
             for mark in answer.marks(self.layer):
                 groups[key(mark)][name] = mark
@@ -100,15 +100,15 @@ def combined(marks: Iterable[SomeMark]) -> SomeMark:
     return min(marks, key=lambda mark: order.index(mark.origin))
 
 
-def commonest(values: Iterable[Key]) -> Key:
+def commonest(values: Iterable[KeyT]) -> KeyT:
     return Counter(values).most_common(1)[0][0]
 
 
-def connected(items: Sequence[Key], links: Iterable[tuple[Key, Key]]) -> list[list[Key]]:
+def connected(items: Sequence[KeyT], links: Iterable[tuple[KeyT, KeyT]]) -> list[list[KeyT]]:
     """The groups that the links make of the items, each in the order given."""
     leaders = {item: item for item in items}
 
-    def leader(item: Key) -> Key:
+    def leader(item: KeyT) -> KeyT:
         while leaders[item] != item:
             leaders[item] = leaders[leaders[item]]
             item = leaders[item]
@@ -116,7 +116,7 @@ def connected(items: Sequence[Key], links: Iterable[tuple[Key, Key]]) -> list[li
 
     for one, other in links:
         leaders[leader(other)] = leader(one)
-    groups: dict[Key, list[Key]] = defaultdict(list)
+    groups: dict[KeyT, list[KeyT]] = defaultdict(list)
     for item in items:
         groups[leader(item)].append(item)
     return list(groups.values())

@@ -31,7 +31,6 @@ class Invitation(Struct, frozen=True):
 class _People(Record, frozen=True):
     address: str = ""
     """Where the workspace was last shared, for the links of later invitations."""
-    proxied_port: int | None = None
     invitations: tuple[Invitation, ...] = ()
 
 
@@ -98,12 +97,6 @@ def link_token(workspace: Workspace) -> str:
 
 def shared_address(workspace: Workspace) -> str:
     return _read(workspace).address
-
-
-def proxied_port(workspace: Workspace) -> int | None:
-    """The port that a proxy was last said to forward to, for as long as anyone is invited."""
-    people = _read(workspace)
-    return people.proxied_port if people.invitations else None
 
 
 def remember_address(workspace: Workspace, address: str) -> None:

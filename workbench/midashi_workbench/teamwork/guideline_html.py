@@ -19,7 +19,8 @@ def guideline_html(text: str, picture: Callable[[str], bytes | None]) -> str:
         name, alt = unquote(tokens[index].attrs["src"]), escape(tokens[index].content)
         data = picture(name)
         if data is None:
-            return f"<em>[{escape(t('No picture {name} has been added', name=name))}]</em>"
+            missing = t("No picture {name} has been added", name=name)
+            return f"<em>[{escape(missing)}]</em>"
         return (
             f'<img alt="{alt}" src="data:{picture_type(name)};base64,{b64encode(data).decode()}">'
         )

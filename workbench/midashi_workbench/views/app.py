@@ -1,10 +1,13 @@
 """The server: Streamlit's screens and our routes, on loopback unless it is shared."""
 
+import json
+import os
+import re
 import secrets
 import socket
 import sys
 import webbrowser
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from ipaddress import ip_address
 from threading import Thread
@@ -15,7 +18,6 @@ import uvicorn
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from streamlit.web.bootstrap import load_config_options
 
 from midashi.errors import MidashiError
 from midashi_workbench.server.access import ForbiddenError
@@ -26,7 +28,7 @@ from midashi_workbench.server.sign_in import checked_address, token_link
 from midashi_workbench.store import people
 from midashi_workbench.store.files import StoreError
 from midashi_workbench.store.workspace import Workspace
-from midashi_workbench.views.front_page import FRONT_PAGES
+from midashi_workbench.views.front_page import FrontPage
 from midashi_workbench.views.main import show_screen
 
 USUAL_PORTS = range(8501, 8521)
@@ -34,7 +36,7 @@ USUAL_PORTS = range(8501, 8521)
 STREAMLIT_OPTIONS = {
     "browser.gatherUsageStats": False,
     "client.toolbarMode": "viewer",
-    "client.showErrorLinks": False,
+    "client.showErrorLinks": "false",
     "global.developmentMode": False,
     "runner.magicEnabled": False,
     "server.address": "127.0.0.1",
@@ -87,20 +89,27 @@ def serve(
             Thread(target=webbrowser.open, args=[token_link(address, token)], daemon=True).start()
         yield
 
+    details = "type" if shared else "full"
+    _configure({**STREAMLIT_OPTIONS, "server.port": port, "client.showErrorDetails": details})
     app = st.App(
         show_screen,
-        routes=[*ROUTES, *FRONT_PAGES],
-        middleware=[Middleware(Gate)],
+        routes=ROUTES,
+        middleware=[Middleware(Gate), Middleware(FrontPage)],
         lifespan=announce,
         exception_handlers={MidashiError: _explain},
-    )
-    details = "type" if shared else "full"
-    load_config_options(
-        {**STREAMLIT_OPTIONS, "server.port": port, "client.showErrorDetails": details}
     )
     # Not `App.run`: in headless mode it asks an outside service for this machine's address.
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
     uvicorn.Server(config).run([listener])
+
+
+def _configure(options: Mapping[str, object]) -> None:
+    """By environment variables, which Streamlit reads once and puts above a user's own settings."""
+    for name, value in options.items():
+        variable = re.sub(r"\.|(?=[A-Z])", "_", f"streamlit.{name}").upper()
+        os.environ[variable] = value if isinstance(value, str) else json.dumps(value)
+    if ignored := [name for name, value in options.items() if st.get_option(name) != value]:
+        raise RuntimeError(f"Streamlit did not take these options: {', '.join(ignored)}")
 
 
 def _is_loopback(host: str | None) -> bool:

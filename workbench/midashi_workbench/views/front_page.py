@@ -1,25 +1,31 @@
-"""Streamlit's own page, under our name and with a script that must run before it does."""
+"""Streamlit's own page, under our name and with scripts that must run before it does."""
 
-from pathlib import Path
-
-from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
-from starlette.routing import Route
-from streamlit.file_util import get_static_dir
+from starlette.responses import HTMLResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from midashi_workbench.translation import language
 from midashi_workbench.views.main import SCREENS
 
-_SCRIPTS = "".join(
+_PATHS = {"/", *(f"/{screen.module}" for screen in SCREENS)}
+_HEAD = "<title>Midashi</title>" + "".join(
     f'<script type="module" src="/canvas/{name}.js"></script>' for name in ("history", "signed-in")
 )
 
 
-def front_page(request: Request) -> Response:
-    page = Path(get_static_dir(), "index.html").read_text("utf-8")
-    page = page.replace("<title>Streamlit</title>", f"<title>Midashi</title>{_SCRIPTS}")
-    page = page.replace('<html lang="en">', f'<html lang="{language.get()}">')
-    return HTMLResponse(page, headers={"Cache-Control": "no-cache"})
+class FrontPage:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
 
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") != "GET" or scope["path"] not in _PATHS:
+            return await self.app(scope, receive, send)
+        body = bytearray()
 
-FRONT_PAGES = [Route(f"/{path}", front_page) for path in ("", *(s.module for s in SCREENS))]
+        async def collect(message: Message) -> None:
+            body.extend(message.get("body", b""))
+
+        # Without the browser's headers, the page comes whole and uncompressed.
+        await self.app({**scope, "path": "/", "headers": []}, receive, collect)
+        page = body.decode().replace("<title>Streamlit</title>", _HEAD)
+        page = page.replace('<html lang="en">', f'<html lang="{language.get()}">')
+        return await HTMLResponse(page, headers={"Cache-Control": "no-cache"})(scope, receive, send)

@@ -83,7 +83,7 @@ def _corner(viewer: Viewer) -> str:
     if not served().shared:
         return CORNER.format(room=4.5, links=language_links())
     name = f"<span>{html.escape(viewer.name)}</span>"
-    sign_out = f'<a href="{SIGN_OUT}">{t("Sign out")}</a>'
+    sign_out = f'<a href="{SIGN_OUT}">' + t("Sign out") + "</a>"
     return CORNER.format(room=18, links=f"{name}{sign_out}{language_links()}")
 
 

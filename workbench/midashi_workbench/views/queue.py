@@ -56,7 +56,7 @@ def show() -> None:
         elif elsewhere:
             st.markdown(t("You have finished {dataset}.", dataset=plain(dataset.name)))
         else:
-            st.markdown(f"**{t('You have finished every page.')}**")
+            st.markdown(t("You have finished every page."))
         for name, left_to_do in elsewhere.items():
             label = tn(
                 "{count} page to do in {dataset}",

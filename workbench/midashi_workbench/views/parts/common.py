@@ -20,7 +20,7 @@ from midashi_workbench.store.renaming import find_dataset
 from midashi_workbench.teamwork.labels import layer_label
 from midashi_workbench.translation import language, t
 
-Option = TypeVar("Option", bound=str)
+OptionT = TypeVar("OptionT", bound=str)
 
 SET_LABELS = {"both": "Closed and open", "closed": "Closed", "open": "Open"}
 _AVERAGE_LABELS = {"micro": "Micro: over summed counts", "macro": "Macro: over pages"}
@@ -75,11 +75,11 @@ def remember(key: str, value: str) -> None:
 
 def choose(
     label: str,
-    options: Sequence[Option],
+    options: Sequence[OptionT],
     key: str,
-    shown: Callable[[Option], str] = str,
+    shown: Callable[[OptionT], str] = str,
     explanation: str | None = None,
-) -> Option:
+) -> OptionT:
     """A select box whose choice stands in the URL as `key` and follows the user between screens."""
     wanted, widget = recalled(key), f"choose {key}"
     st.session_state[widget] = wanted if wanted in options else options[0]
@@ -87,7 +87,7 @@ def choose(
     def keep() -> None:
         st.query_params[key] = st.session_state[widget]
 
-    chosen: Option = st.selectbox(
+    chosen: OptionT = st.selectbox(
         label, options, format_func=shown, key=widget, help=explanation, on_change=keep
     )
     remember(key, chosen)
