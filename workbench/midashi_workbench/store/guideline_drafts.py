@@ -5,8 +5,8 @@ from contextlib import suppress
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
-from xml.etree import ElementTree
 
+from lxml import etree
 from msgspec.structs import replace
 
 from midashi.errors import MidashiError
@@ -131,7 +131,7 @@ def _check_picture(name: str, data: bytes) -> None:
         raise MidashiError(t("{name} is larger than {size} MB.", name=name, size=MAX_PICTURE_MB))
     with suppress(OSError, SyntaxError, ValueError, Image.DecompressionBombError):
         if picture_type(name) == PICTURE_TYPES[".svg"]:
-            if ElementTree.fromstring(data).tag == "{http://www.w3.org/2000/svg}svg":
+            if etree.fromstring(data).tag == "{http://www.w3.org/2000/svg}svg":
                 return
         elif picture_type(name):
             Image.open(BytesIO(data), formats=["PNG", "JPEG", "GIF", "WEBP"]).verify()
