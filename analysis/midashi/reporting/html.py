@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from html import escape
 
-from midashi.reporting.table import Place, Table
+from midashi.reporting.table import CellAddress, Table
 
 SCROLLING_ROWS = 30
 MAX_ROWS = 2000
 
 
-def html_table(table: Table, links: Mapping[Place, str] | None = None) -> str:
+def html_table(table: Table, links: Mapping[CellAddress, str] | None = None) -> str:
     """A `<figure>` for `TABLE_CSS`. `links` has the addresses of cells."""
     header, rows, numeric = table.readable()
     aligns = [' class="number"' * is_number for is_number in numeric]

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 Cell = str | int | float | None
 """Text is always shown as it is. None is an undefined figure, which the frame has as missing."""
-Place = tuple[int, str]
+CellAddress = tuple[int, str]
 """A cell, by its row's label in the frame and its column's name."""
 
 DASH = "–"
@@ -32,7 +32,7 @@ class Table:
         rows: Iterable[Sequence[Cell]],
         notes: Sequence[str] = (),
         signature: str = "",
-        best: Collection[Place] = (),
+        best: Collection[CellAddress] = (),
     ) -> None:
         import pandas as pd  # Here, as help texts and worker processes make no table.
 

@@ -18,7 +18,7 @@ LENIENT_COVER = 0.8
 LENIENT_STRIDES = 2
 """Some gold marks only a record's title, so a block may be this many of the longest stride."""
 
-Blocks = dict[int, Span]
+MeasuredBlocks = dict[int, Span]
 """The blocks of a repeat that have text to compare, by their index in it."""
 Common = dict[tuple[int, int], dict[int, int]]
 """For an answer's and a reference's repeat: each of their blocks that was found, and by which."""
@@ -73,17 +73,17 @@ class RepeatScorer(Scorer):
         return in_page_order(judged, answer.marks("repeats"), self.reference.marks("repeats"))
 
     @cached_property
-    def _wanted(self) -> list[tuple[Repeat, Blocks]]:
+    def _wanted(self) -> list[tuple[Repeat, MeasuredBlocks]]:
         repeats = self.reference.repeats or ()
         return self._measured(repeats[:1] if self.reference.main_repeat_only else repeats)
 
-    def _found(self, answer: Structure) -> list[tuple[Repeat, Blocks]]:
+    def _found(self, answer: Structure) -> list[tuple[Repeat, MeasuredBlocks]]:
         repeats = answer.repeats or ()
         if self.reference.main_repeat_only:
             return self._measured(repeats[:1])
         return self._measured([repeat for repeat in repeats if self._was_labelled(repeat.span)])
 
-    def _measured(self, repeats: Sequence[Repeat]) -> list[tuple[Repeat, Blocks]]:
+    def _measured(self, repeats: Sequence[Repeat]) -> list[tuple[Repeat, MeasuredBlocks]]:
         measured = []
         for repeat in repeats:
             spans = enumerate(map(self.text.measure, repeat.blocks))
@@ -91,7 +91,7 @@ class RepeatScorer(Scorer):
                 measured.append((repeat, blocks))
         return measured
 
-    def _common(self, ours: Sequence[Blocks], theirs: Sequence[Blocks]) -> Common:
+    def _common(self, ours: Sequence[MeasuredBlocks], theirs: Sequence[MeasuredBlocks]) -> Common:
         common: Common = defaultdict(dict)
         for (i, m), (j, n) in (_identical if self.exact else _near_enough)(ours, theirs):
             common[i, j][n] = m
@@ -101,11 +101,11 @@ class RepeatScorer(Scorer):
 BlockMatches = Iterator[tuple[tuple[int, int], tuple[int, int]]]
 
 
-def _flattened(repeats: Sequence[Blocks]) -> dict[tuple[int, int], Span]:
+def _flattened(repeats: Sequence[MeasuredBlocks]) -> dict[tuple[int, int], Span]:
     return {(i, n): span for i, blocks in enumerate(repeats) for n, span in blocks.items()}
 
 
-def _identical(ours: Sequence[Blocks], theirs: Sequence[Blocks]) -> BlockMatches:
+def _identical(ours: Sequence[MeasuredBlocks], theirs: Sequence[MeasuredBlocks]) -> BlockMatches:
     at: dict[Span, list[tuple[int, int]]] = defaultdict(list)
     for place, span in _flattened(theirs).items():
         at[span].append(place)
@@ -114,7 +114,7 @@ def _identical(ours: Sequence[Blocks], theirs: Sequence[Blocks]) -> BlockMatches
             yield place, other
 
 
-def _near_enough(ours: Sequence[Blocks], theirs: Sequence[Blocks]) -> BlockMatches:
+def _near_enough(ours: Sequence[MeasuredBlocks], theirs: Sequence[MeasuredBlocks]) -> BlockMatches:
     """A block finds a reference block if it holds most of it and touches none of its siblings."""
     our_blocks, their_blocks = _flattened(ours), _flattened(theirs)
     our_places, their_places = list(our_blocks), list(their_blocks)
@@ -138,7 +138,7 @@ def _longest_stride(blocks: Sequence[Span]) -> int:
 
 
 def _pair_up(
-    ours: Sequence[Blocks], theirs: Sequence[Blocks], common: Common
+    ours: Sequence[MeasuredBlocks], theirs: Sequence[MeasuredBlocks], common: Common
 ) -> tuple[dict[int, int], dict[int, int]]:
     """Each repeat's partner by the blocks in common, and those partners that agree on all."""
     partners = one_to_one(

@@ -13,7 +13,7 @@ from midashi.structure import Segment, Span, Structure
 LENIENT_OVERLAP = 0.9
 """Intersection over union."""
 
-Piece = tuple[Span, Segment | None]
+CountedPiece = tuple[Span, Segment | None]
 """A stretch of the counted text, and the segment that it is, if any."""
 
 
@@ -64,7 +64,7 @@ class SegmentScorer(Scorer):
         least = 1.0 if self.exact else LENIENT_OVERLAP
         return shared >= least * (our_size + their_size - shared)
 
-    def _found(self, answer: Structure) -> list[Piece]:
+    def _found(self, answer: Structure) -> list[CountedPiece]:
         leaves = _in_order(answer)
         if self.exact:
             return self._pieces(leaves)
@@ -74,9 +74,9 @@ class SegmentScorer(Scorer):
         cuts = [self._position(leaf.span[0]) for leaf in leaves] + [self._counted.length]
         return [piece for piece in zip(pairwise(cuts), leaves, strict=True) if size(piece[0])]
 
-    def _pieces(self, leaves: Sequence[Segment]) -> list[Piece]:
+    def _pieces(self, leaves: Sequence[Segment]) -> list[CountedPiece]:
         """The counted text cut into these segments and the gaps between them."""
-        pieces: list[Piece] = []
+        pieces: list[CountedPiece] = []
         reached = 0
         for leaf in leaves:
             start, end = max(reached, self._position(leaf.span[0])), self._position(leaf.span[1])
@@ -101,7 +101,7 @@ def _in_order(structure: Structure) -> list[Segment]:
 
 
 def _cells(
-    ours: Sequence[Piece], theirs: Sequence[Piece]
+    ours: Sequence[CountedPiece], theirs: Sequence[CountedPiece]
 ) -> Iterator[tuple[int, int, int, int, int]]:
     """For each two pieces that meet: their indexes, the text they share, and their sizes."""
     i = j = 0

@@ -17,7 +17,7 @@ from midashi.scoring.statistics import (
     wins_ties_losses,
 )
 from midashi.structure import Layer
-from midashi_workbench.evaluation.layout import GROUP_COLUMNS, Layout, Row, table_rows
+from midashi_workbench.evaluation.layout import GROUP_COLUMNS, Layout, SystemRow, table_rows
 from midashi_workbench.evaluation.notes import layer_notes, signature_text
 from midashi_workbench.evaluation.results import Evaluation
 
@@ -92,12 +92,12 @@ def estimates(
     ]
 
 
-def interval(row: Row, metric: Metric, layout: Layout) -> tuple[float | None, float | None]:
+def interval(row: SystemRow, metric: Metric, layout: Layout) -> tuple[float | None, float | None]:
     found = bootstrap_interval(_ratios(row, metric, layout), _sites(row), layout.seed)
     return found or (None, None)
 
 
-def gain(row: Row, against: str, metric: Metric, layout: Layout) -> tuple[float | None, ...]:
+def gain(row: SystemRow, against: str, metric: Metric, layout: Layout) -> tuple[float | None, ...]:
     """In points and in per cent, on the pages that both systems were scored on."""
     ours, theirs = (side.value(metric, layout.average) for side in _paired(row, against, metric))
     if ours is None or theirs is None:
@@ -129,14 +129,14 @@ def _metrics(evaluation: Evaluation, layer: Layer, names: tuple[str, ...]) -> li
     return [metric for metric in metrics if metric.layer == layer and evaluation.defines(metric)]
 
 
-def _paired(row: Row, against: str, metric: Metric) -> tuple[Row, Row]:
+def _paired(row: SystemRow, against: str, metric: Metric) -> tuple[SystemRow, SystemRow]:
     pages = [page for page in row.pages if page.has(against, metric.layer)]
-    return Row(row.group, row.system, pages), Row(row.group, against, pages)
+    return SystemRow(row.group, row.system, pages), SystemRow(row.group, against, pages)
 
 
-def _ratios(row: Row, metric: Metric, layout: Layout) -> list[Ratio]:
+def _ratios(row: SystemRow, metric: Metric, layout: Layout) -> list[Ratio]:
     return [metric.ratio(scores, layout.average) for scores in row.scores]
 
 
-def _sites(row: Row) -> list[str]:
+def _sites(row: SystemRow) -> list[str]:
     return [page.entry.site for page in row.pages]

@@ -16,13 +16,13 @@ from midashi_workbench.store.datasets import PageEntry
 from midashi_workbench.store.gold import pages_with_gold, read_gold
 from midashi_workbench.store.open_set import PageSelection
 
-Result = TypeVar("Result")
+PageResult = TypeVar("PageResult")
 
 
 @dataclass(frozen=True)
-class PageResults(Generic[Result]):
+class ExperimentResults(Generic[PageResult]):
     selection: PageSelection
-    pages: list[tuple[PageEntry, Result]]
+    pages: list[tuple[PageEntry, PageResult]]
     failures: list[str]
 
     @property
@@ -48,7 +48,7 @@ def run_grid(
     selection: PageSelection,
     workers: Workers = ALL_CORES,
     progress: Progress = unwatched,
-) -> PageResults[Trial]:
+) -> ExperimentResults[Trial]:
     """Those of the pages that have finished segments, each against the whole grid."""
     dataset, entries = selection.dataset, selection.entries
     golds = ((entry, read_gold(dataset, entry.id).by_layer.get("segments")) for entry in entries)
@@ -69,14 +69,14 @@ def pages_version(selection: PageSelection) -> str:
 
 
 def _run(
-    work: Callable[[Page, Any], Result | None],
+    work: Callable[[Page, Any], PageResult | None],
     selection: PageSelection,
     tasks: Sequence[tuple[PageEntry, object]],
     workers: Workers,
     progress: Progress,
-) -> PageResults[Result]:
+) -> ExperimentResults[PageResult]:
     dataset = selection.dataset
-    results: PageResults[Result] = PageResults(selection, [], [])
+    results: ExperimentResults[PageResult] = ExperimentResults(selection, [], [])
     paths = [(dataset.snapshot_path(entry.id), argument) for entry, argument in tasks]
     for done, result in enumerate(map_pages(work, paths, workers)):
         entry = tasks[done][0]

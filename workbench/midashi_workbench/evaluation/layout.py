@@ -32,7 +32,7 @@ class Layout(NamedTuple):
 PAPER = Layout()
 
 
-class Row(NamedTuple):
+class SystemRow(NamedTuple):
     """One system on one group of pages."""
 
     group: str
@@ -50,7 +50,7 @@ class Row(NamedTuple):
         return {GROUP_COLUMNS[layout.by]: self.group, "System": evaluation.labels[self.system]}
 
 
-def table_rows(evaluation: Evaluation, layer: Layer | None, layout: Layout) -> Iterator[Row]:
+def table_rows(evaluation: Evaluation, layer: Layer | None, layout: Layout) -> Iterator[SystemRow]:
     """Those of a layer's tables or, for None, of the summary."""
     layers = [layer] if layer else evaluation.layers
     judged = {system for one in layers for system in evaluation.systems_on(one)}
@@ -60,7 +60,7 @@ def table_rows(evaluation: Evaluation, layer: Layer | None, layout: Layout) -> I
     for group, pages in sorted(groups.items()):
         for system in filter(judged.__contains__, evaluation.systems):
             if scored := [page for page in pages if any(page.has(system, one) for one in layers)]:
-                yield Row(group, system, scored)
+                yield SystemRow(group, system, scored)
 
 
 def compared_table(

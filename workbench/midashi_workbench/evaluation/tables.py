@@ -15,7 +15,7 @@ from midashi_workbench.evaluation.comparison import (
     gain,
     interval,
 )
-from midashi_workbench.evaluation.layout import PAPER, Layout, Row, compared_table, table_rows
+from midashi_workbench.evaluation.layout import PAPER, Layout, SystemRow, compared_table, table_rows
 from midashi_workbench.evaluation.measures import Measure, measures_of
 from midashi_workbench.evaluation.notes import all_notes, layer_notes, scoring_rule, signature_text
 from midashi_workbench.evaluation.results import Evaluation
@@ -36,7 +36,7 @@ _OUTLINE_COLUMNS = {
 }
 _BOLD = ("F", "Page F", "BCubed F", "Titles F", "Items F", "Tree similarity", "Right title path")
 
-Cells = dict[Column | str, Cell]
+RowCells = dict[Column | str, Cell]
 
 
 def result_tables(
@@ -133,7 +133,7 @@ def _table(
     evaluation: Evaluation,
     layout: Layout,
     title: str,
-    rows: Sequence[Cells],
+    rows: Sequence[RowCells],
     notes: Sequence[str],
     optional: Sequence[str] = (),
     bold: Sequence[str] = _BOLD,
@@ -143,7 +143,9 @@ def _table(
     return compared_table(title, rows, notes, signature, optional=optional, bold=bold)
 
 
-def _leading_cells(evaluation: Evaluation, rows: Sequence[Row], layout: Layout) -> list[Cells]:
+def _leading_cells(
+    evaluation: Evaluation, rows: Sequence[SystemRow], layout: Layout
+) -> list[RowCells]:
     """Seen is a column only if some system has seen some page."""
     seen = [
         sum(map(evaluation.source(row.system).has_seen, (p.entry.text_sha256 for p in row.pages)))
@@ -156,10 +158,10 @@ def _leading_cells(evaluation: Evaluation, rows: Sequence[Row], layout: Layout) 
     ]
 
 
-def _counted(row: Row, measure: Measure, layout: Layout, baseline: str) -> Cells:
+def _counted(row: SystemRow, measure: Measure, layout: Layout, baseline: str) -> RowCells:
     metric, scores = measure.metric, row.scores
     counts = measure.counts(total(scores))
-    cells: Cells = {measure.success: counts.hit}
+    cells: RowCells = {measure.success: counts.hit}
     if measure.page_counts:
         cells["Pages"] = sum(metric.value(page) is not None for page in scores)
     for name, count, partial in (
@@ -178,6 +180,6 @@ def _counted(row: Row, measure: Measure, layout: Layout, baseline: str) -> Cells
     return cells | _averaged(scores, dict(measure.more), by_page=by_page)
 
 
-def _averaged(scores: Sequence[Scores], paths: dict[str, str], *, by_page: bool) -> Cells:
+def _averaged(scores: Sequence[Scores], paths: dict[str, str], *, by_page: bool) -> RowCells:
     parts = scores if by_page else [total(scores)]
     return {name: mean_of_defined(map(attrgetter(path), parts)) for name, path in paths.items()}

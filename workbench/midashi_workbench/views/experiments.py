@@ -9,7 +9,7 @@ from midashi.experiments.grid import TIE_RULES, BestCells
 from midashi.reporting.charts import heat_map
 from midashi.systems.distance.trials import N1, N2, Trial
 from midashi_workbench.evaluation.experiments import (
-    PageResults,
+    ExperimentResults,
     pages_version,
     run_census,
     run_grid,
@@ -65,7 +65,7 @@ def show() -> None:
         _show_grid(job.result, dataset.name)
 
 
-def _show_grid(results: PageResults[Trial], dataset: str) -> None:
+def _show_grid(results: ExperimentResults[Trial], dataset: str) -> None:
     rule, download = st.columns([5, 6], gap="medium", vertical_alignment="bottom")
     ties = rule.selectbox("Ties", list(TIE_RULES), format_func=TIE_RULES.__getitem__)
     cells = BestCells([trial for _, trial in results.pages], ties)

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from midashi.reporting.table import Place, Table
+from midashi.reporting.table import CellAddress, Table
 from midashi.structure import Layer
 from midashi_workbench.evaluation import Evaluation, Layout
 from midashi_workbench.evaluation.errors import ListedError, errors_of_row, errors_table, is_behind
@@ -32,7 +32,7 @@ _UNITS = {
 
 def error_links(
     evaluation: Evaluation, layout: Layout, measure: Measure, table: Table, columns: Sequence[str]
-) -> dict[Place, str]:
+) -> dict[CellAddress, str]:
     """For each count above zero in these columns, the present URL with that count named in it."""
     query = {key: st.query_params.get_all(key) for key in st.query_params}
     rows = table_rows(evaluation, measure.metric.layer, layout)

@@ -13,7 +13,7 @@ from rich.cells import cell_len, set_cell_size
 
 from midashi.reporting.export import TABLE_FORMATS, export_tables
 from midashi.reporting.html import TABLE_CSS, html_table
-from midashi.reporting.table import Place, Table
+from midashi.reporting.table import CellAddress, Table
 from midashi_workbench.views.parts.navigation import open_screen
 
 if TYPE_CHECKING:
@@ -37,12 +37,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
 """
 
 
-def show_table(table: Table, links: Mapping[Place, str] | None = None) -> None:
+def show_table(table: Table, links: Mapping[CellAddress, str] | None = None) -> None:
     """`links` has addresses by row number and column name."""
     st.html(f"<div><style>{TABLE_CSS}</style>{html_table(table, links)}</div>")
 
 
-def show_clickable_table(table: Table, links: Mapping[Place, str], key: str) -> None:
+def show_clickable_table(table: Table, links: Mapping[CellAddress, str], key: str) -> None:
     """A link is followed without loading the app anew, which would forget the user's choices."""
 
     def follow() -> None:
