@@ -35,7 +35,7 @@ def join_url(base: str, reference: str) -> str:
 
 def base_url(document: Document, url: str) -> str:
     """What the page's references are joined to: its `<base>`, else its own URL."""
-    base = document.select_one("base[href]")
+    base = next(iter(document.select("base[href]")), None)
     return (join_url(url, base.attr("href") or "") or url) if base else url
 
 
@@ -74,6 +74,7 @@ class FolderAssets:
         self.root = root or page.parent
         self.strict = strict
         self.url = self.page.as_uri()
+        self._folders_named: dict[str, list[Path]] = {}
 
     def __call__(self, url: str) -> bytes | None:
         path = self.find(url)
@@ -129,14 +130,24 @@ class FolderAssets:
                 yield folders[steps_up], _spellings("/".join(steps[depth:]), query)
         # A mirror keeps a site's files in a folder named after it, somewhere above the page.
         top, _, rest = (host.lower() + path).lstrip("/").partition("/")
-        for above in folders:
-            if not rest and not host:
-                yield above, _spellings(top, query)
-            elif os.access(f"{above}/{unquote(top)}", os.F_OK):
-                yield above / unquote(top), _spellings(rest, query)
-        for ending in _SAVED_FOLDER_ENDINGS:
-            if (saved := folders[0] / (self.page.stem + ending)).is_dir():
-                yield saved, _spellings(path.rpartition("/")[2], query)
+        if not rest and not host:
+            yield from ((above, _spellings(top, query)) for above in folders)
+        else:
+            yield from ((found, _spellings(rest, query)) for found in self._named(unquote(top)))
+        for saved in self._saved_folders:
+            yield saved, _spellings(path.rpartition("/")[2], query)
+
+    def _named(self, name: str) -> list[Path]:
+        if name not in self._folders_named:
+            self._folders_named[name] = [
+                above / name for above in self._folders if os.access(f"{above}/{name}", os.F_OK)
+            ]
+        return self._folders_named[name]
+
+    @cached_property
+    def _saved_folders(self) -> list[Path]:
+        folders = (self._folders[0] / (self.page.stem + end) for end in _SAVED_FOLDER_ENDINGS)
+        return [folder for folder in folders if folder.is_dir()]
 
 
 def _spellings(path: str, query: str) -> list[str]:

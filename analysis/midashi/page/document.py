@@ -3,10 +3,11 @@
 import gzip
 import re
 import zlib
-from collections import deque
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import filterfalse
 from pathlib import Path
+from typing import cast
 
 import turbohtml
 from turbohtml import Doctype, Document, Element, Node, Text
@@ -24,7 +25,6 @@ TEXTLESS = frozenset(
 )
 """Elements whose contents are no part of the page text."""
 
-_NOT_PLAIN = TEXTLESS | {"img"}
 _GZIP = b"\x1f\x8b"
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",
@@ -85,8 +85,7 @@ def parse_document(
 def parse_markup(data: bytes, encoding: str | None, declared: str | None) -> tuple[Document, bytes]:
     """The tree, and the markup it was built from: XHTML may need its self-closed tags spelt out."""
     _check_size(len(data))
-    is_large = len(data) > 2**18
-    if is_large:
+    if len(data) > 3 * MAX_ELEMENTS:
         _check_elements(data.count(b"<") - data.count(b"</"))
     for signature, name in _OTHER_FORMATS.items():
         if data.startswith(signature):
@@ -95,8 +94,8 @@ def parse_markup(data: bytes, encoding: str | None, declared: str | None) -> tup
     if not encoding and (found := true_encoding(data, document.encoding)) != document.encoding:
         document = _parse(data, found)
     _check_is_markup(data, document.encoding or "utf-8")
-    if is_large:  # The parser makes more, as it reopens unclosed tags in each paragraph.
-        _check_elements(sum(1 for _ in document.iter_elements()))
+    if len(data) > 2**18:  # The parser makes more, as it reopens unclosed tags in each paragraph.
+        _check_elements(count_elements(document))
     if _XHTML in data[:2048] and _loses_its_end(document):
         data = _SELF_CLOSED.sub(rb"<\1\2></\1>", data)
         document = _parse(data, document.encoding)
@@ -124,22 +123,28 @@ def _loses_its_end(document: Document) -> bool:
 
 def body_of(document: Document) -> Element:
     """The body, or the frameset that stands in its place."""
-    body = document.select_one(":root > body, :root > frameset")
+    body = document.select_one(":root > body") or document.select_one(":root > frameset")
     assert body is not None, "the HTML parser always makes one"
     return body
 
 
+def body_nodes(document: Document) -> Iterator[Node]:
+    """The nodes in the body, in order, less all that is inside a textless element."""
+    body = body_of(document)
+    skipped: set[Node] = set()
+    for element in body.iter_elements(TEXTLESS):
+        if element not in skipped:
+            skipped.update(element.descendants)
+    return filterfalse(skipped.__contains__, body.descendants) if skipped else body.descendants
+
+
 def text_nodes(document: Document) -> Iterator[tuple[Node, str]]:
-    """Each node in the body, in order, with what it gives to the page text: often nothing."""
-    nodes = body_of(document).descendants
-    for node in nodes:
+    """Each of the `body_nodes` with what it gives to the page text: often nothing."""
+    for node in body_nodes(document):
         if type(node) is Text:
-            yield node, "".join(node.data.split())
-        elif type(node) is Element and (tag := node.tag) in _NOT_PLAIN:
-            yield node, IMAGE if tag == "img" else ""
-            skip_contents(node, nodes)
+            yield node, "".join(node.text.split())
         else:
-            yield node, ""
+            yield node, IMAGE if type(node) is Element and node.tag == "img" else ""
 
 
 def page_text(document: Document) -> str:
@@ -147,13 +152,12 @@ def page_text(document: Document) -> str:
     return "".join([piece for _, piece in text_nodes(document)])
 
 
-def skip_contents(element: Element, nodes: Iterator[Node]) -> None:
-    """Move a walk that has just reached an element past all that is in it."""
-    deque(zip(element.descendants, nodes, strict=False), maxlen=0)
+def count_elements(document: Document) -> int:
+    return int(cast(float, document.xpath("count(/descendant::*)")))
 
 
 def page_title(document: Document) -> str:
-    titles = (title for title in document.iter_elements("title") if not title.closest("svg"))
+    titles = (title for title in document.select("title") if not title.closest("svg"))
     title = next(titles, None)
     return " ".join(title.text.split()) if title else ""
 

@@ -15,14 +15,12 @@ _SPACE_WIDTHS = {"\u3000": 1.0, "\u2003": 1.0, "\u2002": 0.5, "\xa0": 0.25}
 
 
 def make_lines(flow: Flow) -> list[Line]:
-    text, boxes, computed, runs, stretches, labels = flow
+    text, boxes, computed, runs, stretches, labels, redundant = flow
     lines: list[Line] = []
-    redundant = {index for index, run in enumerate(runs) if boxes[run.box].style.redundant}
     has_wide = not text.isascii() and re.search(WIDE, text)
-    table_at = [-1] * len(boxes)
+    table_at: dict[int, int] = {}
     for table in data_tables(boxes):
-        last = boxes[table].last
-        table_at[table : last + 1] = [table] * (last + 1 - table)
+        table_at |= dict.fromkeys(range(table, boxes[table].last + 1), table)
 
     def add(
         block: int,
@@ -73,7 +71,7 @@ def make_lines(flow: Flow) -> list[Line]:
         if not classes and main.box != block:
             classes = _classes_around(main.box, block, boxes)
         indent = boxes[block].style.indent
-        if words[0] in _SPACE_WIDTHS or words[1:2] in _SPACE_WIDTHS:
+        if not words.isascii() and (words[0] in _SPACE_WIDTHS or words[1:2] in _SPACE_WIDTHS):
             spaces = words[: len(words) - len(words.lstrip())]
             indent += style.size * sum(_SPACE_WIDTHS.get(space, 0) for space in spaces)
 
@@ -88,11 +86,13 @@ def make_lines(flow: Flow) -> list[Line]:
                 roles.heading_tag, roles.list_tag, roles.definition_tag,
                 style.size, emphasis, link, classes, style.color, style.background,
                 symbol, number, brackets, underline, indent,
-                style, shown, ordinal, table_at[block], image, separator, run_in, continues,
+                style, shown, ordinal, table_at.get(block, -1), image, separator, run_in, continues,
             )
         )  # fmt: skip
 
-    for block, stretch in stretches:
+    while stretches:  # Emptied as it is read, which leaves its memory to the lines.
+        stretch = stretches.popleft()
+        block = stretch.pop(0)
         if has_wide:
             close_up(stretch, runs, boxes)
         if len(stretch) == 1:

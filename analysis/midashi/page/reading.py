@@ -41,7 +41,7 @@ def parse_page(
     if isinstance(data, str):
         data, encoding = data.encode(errors="replace"), "utf-8"
     document, data = parse_markup(data, encoding, declared)
-    for details in document.iter_elements("details"):
+    for details in document.select("details"):
         details.attrs["open"] = ""
     cascade = Cascade(document, url, assets)
     cascade.override(heading_tools(document), REDUNDANT)
@@ -52,6 +52,7 @@ def parse_page(
     if collapsed := find_collapsed(document, flow.text, flow.boxes, flow.runs):
         for box in collapsed:
             cascade.override([box.element], opened(box))
+        del flow
         flow = walk(document, cascade)
     lines = make_lines(flow)
     return Page(flow.text, page_title(document), flow.boxes, flow.runs, lines, document, data, url)

@@ -2,11 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from turbohtml import Document, Element, Text
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_MARKED_BY_CLASS = ".mw-editsection, .editsection, a.headerlink, a.hash-link, a.sl-anchor-link"
+_MARKED_BY_CLASS = (
+    "span.mw-editsection",
+    "span.editsection",
+    "a:is(.headerlink, .hash-link, .sl-anchor-link)",
+)
+"""Apart, as a selector with one tag is searched far more quickly."""
 _SIGN = re.compile(r"[¶#§†🔗⚓\ue000-\uf8ff\u200b\ufe0e\ufe0f]{1,3}")
 _LABEL = re.compile(
     r"\W*(?:edit(?: source| section)?|(?:ソースを)?編集|permalink|(?:copy )?link to (?:this )?"
@@ -19,10 +25,10 @@ _MOST_WRAPPERS = 3
 
 def heading_tools(document: Document) -> Iterator[Element]:
     """The edit links and permalink signs in and beside headings."""
-    for tool in document.select(_MARKED_BY_CLASS):
+    for tool in chain.from_iterable(map(document.select, _MARKED_BY_CLASS)):
         if not _is_all_of(tool, tool.closest(",".join(_HEADINGS))):
             yield tool
-    for heading in document.iter_elements(_HEADINGS):
+    for heading in chain.from_iterable(map(document.select, _HEADINGS)):
         links = list(heading.iter_elements("a"))
         after = heading.next_sibling
         if type(after) is Text and after.data.isspace():
@@ -41,7 +47,7 @@ def formula_copies(document: Document) -> Iterator[tuple[Element, Element]]:
     KaTeX, MathJax and MediaWiki put MathML beside a drawing that is `aria-hidden`. The MathML says
     more than drawn text does, but an image's `alt` is the formula's source.
     """
-    for math in document.iter_elements("math"):
+    for math in document.select("math"):
         wrapper = math.parent
         if type(wrapper) is not Element or wrapper.text.strip() != math.text.strip():
             continue

@@ -1,13 +1,17 @@
 """One pass over the body that yields its boxes, its runs and the places where lines are cut."""
 
 import re
+from collections import deque
+from collections.abc import Sequence
+from io import StringIO
+from sys import intern
 from typing import NamedTuple
 
 from turbohtml import Document, Element, Text
 
 from midashi.page.css.cascade import Cascade
 from midashi.page.css.computed import Computed
-from midashi.page.document import TEXTLESS, body_of, text_nodes
+from midashi.page.document import TEXTLESS, body_nodes, body_of
 from midashi.page.images import is_icon
 from midashi.page.model import IMAGE, Box, Run
 
@@ -26,10 +30,12 @@ class Flow(NamedTuple):
     computed: list[Computed]
     """One for each box."""
     runs: list[Run]
-    stretches: list[tuple[int, list[int]]]
-    """The visible runs between one cut and the next, after the block that holds them."""
+    stretches: deque[list[int]]
+    """Each is a block, and then its visible runs between one cut and the next."""
     labels: set[int]
     """Runs such as `NOTE:`, split from their text node because they lead a paragraph."""
+    redundant: set[int]
+    """The runs that are drawn but not read."""
 
 
 def walk(document: Document, cascade: Cascade) -> Flow:
@@ -40,22 +46,26 @@ def walk(document: Document, cascade: Cascade) -> Flow:
     box = Box(element.tag, -1, 0, 0, 0, 0, element.attr("class") or "", style, element)
     boxes, computed = [box], [current]
     runs: list[Run] = []
-    stretches: list[tuple[int, list[int]]] = []
-    pieces: list[str] = []
+    stretches: deque[list[int]] = deque()
+    written = StringIO()
+    write = written.write
     stretch: list[int] = []
     labels: set[int] = set()
+    redundant: set[int] = set()
     index = newest = position = 0
     link = -1
     outer_links: list[int] = []
     blocks = [0]
     space = ""  # White space that waits for the next run.
+    data = ""
     cut = True
     interrupted = -1, 0, ""  # A box out of the flow inside a line, with the state that it found.
 
-    for node, piece in text_nodes(document):
-        is_element = type(node) is Element
-        if cut and not piece and not is_element:
-            continue
+    for node in body_nodes(document):
+        if type(node) is Text:
+            data = node.text  # Unlike `data`, it leaves no copy in the tree.
+            if cut and data.isspace():
+                continue
         parent = node.parent
         while parent is not element:
             box.end = position
@@ -76,19 +86,19 @@ def walk(document: Document, cascade: Cascade) -> Flow:
             element, style = box.element, box.style
 
         if type(node) is Text:
+            piece = "".join(data.split())
             if not piece:
                 if not (cut or current.undisplayed) and len(space) < _ENOUGH_SPACE:
-                    space += node.data
+                    space += data
                 continue
-            pieces.append(piece)
-            data = node.data
+            write(piece)
             if style.preformatted:
-                texts = _BLANK_LINE.split(data)
+                texts: Sequence[str] = _BLANK_LINE.split(data)
             elif cut and ":" in data and link < 0 and (label := _CAPITAL_LABEL.match(data)):
-                texts = [label[0], data[label.end() :]]
+                texts = label[0], data[label.end() :]
                 labels.add(len(runs))
             else:
-                texts = [data]
+                texts = (data,)
             for text in texts:
                 if text is not data:
                     piece = "".join(text.split())
@@ -98,17 +108,19 @@ def walk(document: Document, cascade: Cascade) -> Flow:
                     if not piece:
                         space = text
                     elif cut or (style.preformatted and _opens_with_blank_line(text)):
-                        cut, stretch = False, [len(runs)]
-                        stretches.append((blocks[-1], stretch))
+                        cut, stretch = False, [blocks[-1], len(runs)]
+                        stretches.append(stretch)
                     else:
                         stretch.append(len(runs))
+                elif style.redundant and piece:
+                    redundant.add(len(runs))
                 if piece:
                     start = position
                     position += len(piece)
                     runs.append(Run(start, position, text, index, link))
         elif type(node) is Element:
             element = node
-            tag = node.tag
+            tag = intern(node.tag)
             key = matched(node, tag)
             current = current.children.get(key) or cascade.compute(current, key)
             style = current.style
@@ -143,10 +155,12 @@ def walk(document: Document, cascade: Cascade) -> Flow:
             elif tag == "img":
                 if not style.hidden:
                     if cut or (link < 0 and not current.roles.unbroken and is_icon(box)):
-                        cut, stretch = False, []
-                        stretches.append((blocks[-1], stretch))
+                        cut, stretch = False, [blocks[-1]]
+                        stretches.append(stretch)
                     stretch.append(len(runs))
-                pieces.append(IMAGE)
+                elif style.redundant:
+                    redundant.add(len(runs))
+                write(IMAGE)
                 runs.append(Run(position, position + 1, IMAGE, index, link))
                 position += 1
                 space = space and " "
@@ -155,7 +169,7 @@ def walk(document: Document, cascade: Cascade) -> Flow:
         box = boxes[index]
         box.end, box.last = position, newest
         index = box.parent
-    return Flow("".join(pieces), boxes, computed, runs, stretches, labels)
+    return Flow(written.getvalue(), boxes, computed, runs, stretches, labels, redundant)
 
 
 def _opens_with_blank_line(text: str) -> bool:

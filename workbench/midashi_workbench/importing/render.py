@@ -82,8 +82,8 @@ def rendering(timeout: float) -> Iterator[Renderer]:
 def _render(browser: "Browser", timeout: float, page: Fetched) -> bytes:
     from playwright.sync_api import Error, TimeoutError
 
-    encoding = parse_document(page.data, encoding=page.encoding).encoding or "utf-8"
-    markup = decode(page.data, encoding).encode()
+    document = parse_document(page.data, encoding=page.encoding, declared=page.declared)
+    markup = decode(page.data, document.encoding or "utf-8").encode()
     address = (
         page.url if is_url(page.url) else _SAVED_ORIGIN + "/" + urlsplit(page.url).path.lstrip("/")
     )

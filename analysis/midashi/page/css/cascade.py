@@ -14,12 +14,21 @@ from midashi.page.assets import Assets
 from midashi.page.css.colors import parse_legacy_color
 from midashi.page.css.computed import Computed, Declared, Resolver
 from midashi.page.css.defaults import DEFAULTS, HINTS, LINK, QUIRKS_TABLE
-from midashi.page.css.properties import REVERT, REVERT_LAYER, Block, DeclarationParser, Longhands
+from midashi.page.css.properties import (
+    INHERIT,
+    REVERT,
+    REVERT_LAYER,
+    Block,
+    Keyword,
+    Longhands,
+    Pending,
+    parse_block,
+)
 from midashi.page.css.rules import CascadeLayer, RuleCollector, StyleRule
 from midashi.page.css.selectors import ElementIndex, grouped, respelt
 from midashi.page.css.sheets import stylesheets
 from midashi.page.css.variables import Property
-from midashi.page.document import body_of, in_quirks_mode
+from midashi.page.document import body_of, count_elements, in_quirks_mode
 
 MAX_MATCHES = 5_000_000
 """Of a rule with an element."""
@@ -28,7 +37,10 @@ MAX_TRIALS = 10**9
 
 Key = str | tuple[Any, ...]
 """A tag, then any blocks that not all elements with that tag get. Equal keys style alike."""
+RankedBlock = tuple[CascadeLayer, tuple[int, int, int], int, Block]
+"""By its layer, its selector's specificity and its place in the source."""
 
+_UNRESOLVED = frozenset((Keyword, Pending))
 _TAG_SELECTOR = re.compile(r"[a-zA-Z][a-zA-Z0-9]*|\*")
 _HINT_LAYER: CascadeLayer = (-1,)
 _INLINE_LAYER: CascadeLayer = (float("inf"), 0)
@@ -41,8 +53,7 @@ class Cascade:
     def __init__(self, document: Document, url: str, assets: Assets | None) -> None:
         self._document = document
         self._quirks = in_quirks_mode(document)
-        self._parser = DeclarationParser(self._quirks)
-        self._blocks: list[tuple[CascadeLayer, tuple[int, int, int], int, Block]] = []
+        self._blocks: list[RankedBlock] = []
         self._by_tag: defaultdict[str, list[int]] = defaultdict(list)
         self._declared: dict[Key, Declared] = {}
         self._given: defaultdict[Element, list[int]] = defaultdict(list)
@@ -58,7 +69,7 @@ class Cascade:
                 collector.read(sheet)
             self._match_rules(collector.rules, elements)
             properties = collector.properties
-        self._resolver = Resolver(self._parser, properties)
+        self._resolver = Resolver(self._quirks, properties)
         self.matched = {element: (element.tag, *own) for element, own in self._given.items()}
         """The keys of the elements whose key is more than their tag."""
         self._given.clear()
@@ -66,7 +77,7 @@ class Cascade:
     def override(self, elements: Iterable[Element], longhands: Longhands) -> None:
         """Give elements styles that nothing in the page can beat."""
         known = self._overrides.get(key := tuple(longhands.items()))
-        index = self._overrides[key] = known or self._register(Block({}, longhands), _TOP_LAYER)
+        index = self._overrides[key] = known or self._register(Block({}, longhands, {}), _TOP_LAYER)
         for element in elements:
             self.matched[element] = (*self.matched.get(element, (element.tag,)), index)
 
@@ -88,20 +99,31 @@ class Cascade:
         indexes = (*self._by_tag["*"], *self._by_tag[tag], *own)
         self._count_matches(len(indexes) - len(own))
         blocks = sorted([self._blocks[index] for index in indexes])
+        custom: dict[str, str] = {}
         important = []
         for layer, _, _, block in blocks:
             longhands.update(block.normal)
+            if block.custom:
+                custom.update(block.custom)
             if block.important:
                 important.append((_important_order(layer), block.important))
-        for _, declarations in sorted(important, key=itemgetter(0)):
-            longhands.update(declarations)
-        if REVERT_LAYER in longhands.values():
-            for name in [name for name, value in longhands.items() if value is REVERT_LAYER]:
-                longhands[name] = _reverted(name, [(layer, block) for layer, _, _, block in blocks])
-        if REVERT in longhands.values():
-            kept = {name: value for name, value in longhands.items() if value is not REVERT}
-            longhands = defaults | kept
-        declared = self._declared[key] = Declared.of(tag, longhands)
+        for _, declarations in sorted(important, key=itemgetter(0)) if important else ():
+            for name, value in declarations.items():
+                (custom if name.startswith("--") else longhands)[name] = value
+        pending = {}
+        if not _UNRESOLVED.isdisjoint(map(type, longhands.values())):
+            for name, value in list(longhands.items()):
+                if type(value) in _UNRESOLVED:
+                    if value is REVERT_LAYER:
+                        value = _reverted(name, blocks)
+                    if value is REVERT:
+                        value = defaults.get(name)
+                    del longhands[name]  # The parent's value then shows through.
+                    if type(value) is Pending:
+                        pending[name] = value
+                    elif value is not None and (value is not INHERIT or name == "display"):
+                        longhands[name] = value
+        declared = self._declared[key] = Declared(tag, longhands, custom, pending)
         return declared
 
     def _register(
@@ -126,23 +148,27 @@ class Cascade:
         link: Longhands = LINK
         if color := parse_legacy_color(body_of(self._document).attr("link") or ""):
             link = LINK | {"color": color}
-        self._give(self._register(Block(link, {}), _HINT_LAYER), self._document.select("a[href]"))
+        self._give(
+            self._register(Block(link, {}, {}), _HINT_LAYER), self._document.select("a[href]")
+        )
         for selector, attribute, read in HINTS:
             for value, elements in grouped(self._document, selector, attribute):
-                self._give(self._register(Block(read(value), {}), _HINT_LAYER), elements)
+                self._give(self._register(Block(read(value), {}, {}), _HINT_LAYER), elements)
         for value, elements in grouped(self._document, "[style]", "style"):
-            self._give(self._register(self._parser.block(value), _INLINE_LAYER), elements)
+            self._give(self._register(parse_block(value, self._quirks), _INLINE_LAYER), elements)
 
     def _match_rules(self, rules: list[StyleRule], page: ElementIndex) -> None:
         trials = sum([len(rule.selectors) for rule in rules])
-        if trials > 1000 and trials * len(self._document.select("*")) > MAX_TRIALS:
+        if trials > 1000 and trials * count_elements(self._document) > MAX_TRIALS:
             raise PageError(
                 f"the page's CSS selectors times its elements are past the limit of {MAX_TRIALS:,}"
             )
         found: dict[str, list[Element] | None] = {}
         for selectors, declarations, layer in rules:
             matches: list[tuple[str, list[Element] | None]] = []
-            for selector in map(respelt, selectors):
+            for selector in selectors:
+                if ":" in selector:
+                    selector = respelt(selector)
                 if _TAG_SELECTOR.fullmatch(selector):
                     matches.append((selector, None))
                     continue
@@ -153,7 +179,7 @@ class Cascade:
                 if elements:
                     matches.append((selector, elements))
             else:
-                if matches and any(block := self._parser.block(declarations)):
+                if matches and any(block := parse_block(declarations, self._quirks)):
                     for selector, elements in matches:
                         index = self._register(block, layer, css_specificity(selector)[0])
                         if elements:
@@ -167,7 +193,7 @@ def _important_order(layer: CascadeLayer) -> tuple[int, list[float]]:
     return (layer is _INLINE_LAYER) + 2 * (layer is _TOP_LAYER), [-step for step in layer]
 
 
-def _reverted(name: str, blocks: list[tuple[CascadeLayer, Block]]) -> Any:
+def _reverted(name: str, blocks: list[RankedBlock]) -> Any:
     """The value from the highest layer that does not say `revert-layer`."""
-    values = {layer: block.normal[name] for layer, block in blocks if name in block.normal}
+    values = {layer: block.normal[name] for layer, _, _, block in blocks if name in block.normal}
     return next((value for value in reversed(values.values()) if value is not REVERT_LAYER), REVERT)

@@ -11,11 +11,10 @@ from midashi.page.css.properties import (
     FONT_SIZES,
     INHERIT,
     INITIAL,
-    REVERT,
-    REVERT_LAYER,
-    DeclarationParser,
+    Keyword,
     Longhands,
     Pending,
+    expand,
 )
 from midashi.page.css.values import parse_length, resolve
 from midashi.page.css.variables import Property, Variables
@@ -89,25 +88,10 @@ class Declared(Struct, eq=False):
     """The winning declarations of an element."""
 
     tag: str
-    role: str
-    """The tag, or the heading tag that ARIA attributes stand for."""
     longhands: Longhands
+    """With `role`, `redundant` and `folded`, which only the model itself sets."""
     custom: dict[str, str]
     pending: dict[str, Pending]
-    spaced: bool
-
-    @classmethod
-    def of(cls, tag: str, longhands: Longhands) -> "Declared":
-        role = longhands.pop("role", tag)
-        plain, custom, pending = {}, {}, {}
-        for name, value in longhands.items():
-            if name.startswith("--"):
-                custom[name] = value
-            elif type(value) is Pending:
-                pending[name] = value
-            elif value is not INHERIT or name == "display":  # Else the parent's shows through.
-                plain[name] = value
-        return cls(tag, role, plain, custom, pending, not _SPACING.isdisjoint(longhands))
 
 
 _SPACING = frozenset(name for name in INITIAL if name.startswith(("margin", "padding", "border")))
@@ -122,10 +106,10 @@ _SIDES = [
 class Resolver:
     """Computes the styles of one page. Equal ones are one object, so they share their children."""
 
-    def __init__(self, parser: DeclarationParser, properties: dict[str, Property]) -> None:
-        self._parser = parser
+    def __init__(self, quirks: bool, properties: dict[str, Property]) -> None:
+        self._quirks = quirks
         self._variables = Variables.root(properties)
-        self._monospace_sizes = _QUIRKS_MONOSPACE_SIZES if parser.quirks else _MONOSPACE_SIZES
+        self._monospace_sizes = _QUIRKS_MONOSPACE_SIZES if quirks else _MONOSPACE_SIZES
         self._rem = 16.0
         self._body_color = 0
         self._known: dict[tuple[Any, ...], Computed] = {}
@@ -190,7 +174,7 @@ class Resolver:
             display = "block" if undisplayed else display
             undisplayed, invisible, folded = False, False, ""
 
-        spacing = self._spacing(longhands, size) if declared.spaced else _NO_SPACING
+        spacing = _NO_SPACING if _SPACING.isdisjoint(longhands) else self._spacing(longhands, size)
         left, space_above, space_below, border_above, border_below = spacing
         underline, struck = get("text-decoration-line", (False, False))
         style = Style(
@@ -223,9 +207,10 @@ class Resolver:
             redundant,
             folded,
         )
+        role = get("role", tag)
         state = (
             style,
-            parent.roles.inside(declared.role) if declared.role in _ROLE_TAGS else parent.roles,
+            parent.roles.inside(role) if role in _ROLE_TAGS else parent.roles,
             undisplayed,
             invisible,
             off_screen and not undisplayed,
@@ -239,9 +224,9 @@ class Resolver:
         for longhand, (name, text) in pending.items():
             declaration = name, variables.substitute(text) or ""
             if declaration not in self._expanded:
-                self._expanded[declaration] = self._parser.expand(*declaration)
+                self._expanded[declaration] = expand(*declaration, self._quirks)
             value = self._expanded[declaration].get(longhand, INHERIT)
-            if value not in (INHERIT, REVERT, REVERT_LAYER):
+            if type(value) is not Keyword:
                 longhands[longhand] = value
         return longhands
 
@@ -267,13 +252,17 @@ class Resolver:
         spaces = [0.0, 0.0, 0.0]
         for name, side in _SIDES:
             if length := get(name):
-                spaces[side] += resolve(length, em, self._rem, _CONTAINER_WIDTH)
+                spaces[side] += (
+                    length
+                    if type(length) is float
+                    else resolve(length, em, self._rem, _CONTAINER_WIDTH)
+                )
         above = get("border-top-style", False) and get("border-top-width", True)
         below = get("border-bottom-style", False) and get("border-bottom-width", True)
         return spaces[0], spaces[1], spaces[2], above, below
 
     def _dimension(self, text: str | None, em: float) -> float | None:
-        length = parse_length(text, self._parser.quirks) if text and "%" not in text else None
+        length = parse_length(text, self._quirks) if text and "%" not in text else None
         return None if length is None else resolve(length, em, self._rem, 0)
 
 

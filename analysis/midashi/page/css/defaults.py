@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from midashi.page.css.colors import parse_legacy_color
-from midashi.page.css.properties import BODY_COLOR, FONT_SIZES, DeclarationParser, Longhands
+from midashi.page.css.properties import BODY_COLOR, FONT_SIZES, Longhands, expand, parse_block
 from midashi.page.model import Box
 
 _HEADINGS = "h1 h2 h3 h4 h5 h6"
@@ -53,17 +53,16 @@ _SHEET = {
     "dialog": "color: black",
     "mark": "background: yellow; color: black",
 }
-_parser = DeclarationParser(quirks=False)
 
 REDUNDANT: Longhands = {"redundant": True}
-IN_LINE = _parser.block("display: inline; position: static; visibility: inherit").normal
+IN_LINE = parse_block("display: inline; position: static; visibility: inherit").normal
 IN_LINE["role"] = "math"
 
 
 def _by_tag() -> dict[str, Longhands]:
     defaults: dict[str, Longhands] = {}
     for tags, declarations in _SHEET.items():
-        longhands = _parser.block(declarations).normal
+        longhands = parse_block(declarations).normal
         for tag in tags.split():
             defaults.setdefault(tag, {}).update(longhands)
     for tag in ("rt", "rtc", "rp", "annotation", "annotation-xml"):
@@ -72,8 +71,8 @@ def _by_tag() -> dict[str, Longhands]:
 
 
 DEFAULTS = _by_tag()
-LINK = _parser.block("color: #00e; text-decoration: underline").normal
-QUIRKS_TABLE = _parser.block(
+LINK = parse_block("color: #00e; text-decoration: underline").normal
+QUIRKS_TABLE = parse_block(
     "font-size: medium; font-weight: normal; font-style: normal; white-space: normal"
 ).normal | {"color": BODY_COLOR}
 
@@ -98,28 +97,28 @@ def _color_of(longhand: str) -> Callable[[str], Longhands]:
 
 
 def _alignment(value: str) -> Longhands:
-    return _parser.expand("text-align", value.strip().lower().replace("middle", "center"))
+    return expand("text-align", value.strip().lower().replace("middle", "center"))
 
 
 def _heading_role(level: str) -> Longhands:
     return {"role": f"h{level}" if level in ("1", "3", "4", "5", "6") else "h2"}
 
 
-_CLOSED = _parser.block("display: none; color: black").normal
+_CLOSED = parse_block("display: none; color: black").normal
 _PAINTED = ":is(body, table, thead, tbody, tfoot, tr, td, th, marquee)"
 HINTS: list[tuple[str, str, Callable[[str], Longhands]]] = [
     ("font[size]", "size", _font_size),
     ("font[color]", "color", _color_of("color")),
-    ("font[face]", "face", lambda value: _parser.expand("font-family", value.strip(", "))),
+    ("font[face]", "face", lambda value: expand("font-family", value.strip(", "))),
     ("body[text]", "text", _color_of("color")),
     (f"[bgcolor]{_PAINTED}", "bgcolor", _color_of("background-color")),
     (f"[background]{_PAINTED}", "background", lambda value: {"background-image": bool(value)}),
     ("[align]:not(table, img)", "align", _alignment),
-    ("[align]:is(table, img)", "align", lambda value: _parser.expand("float", value.strip())),
+    ("[align]:is(table, img)", "align", lambda value: expand("float", value.strip())),
     ("[hidden]:not([hidden=until-found i])", "hidden", lambda value: {"display": "none"}),
     ("[role=heading]:not(h1, h2, h3, h4, h5, h6)", "aria-level", _heading_role),
     ("dialog:not([open]), [popover]:not(dialog)", "open", lambda value: _CLOSED),
-    ("button[disabled]", "disabled", lambda value: _parser.expand("color", "#1010104d")),
+    ("button[disabled]", "disabled", lambda value: expand("color", "#1010104d")),
     ("math[display=block i]", "display", lambda value: {"display": "block"}),
 ]
 """A selector, the attribute to read on what it matches, and the styles that its value gives."""
@@ -132,4 +131,4 @@ def opening_css(box: Box) -> str:
 
 
 def opened(box: Box) -> Longhands:
-    return _parser.block(opening_css(box)).normal | {"folded": "opened"}
+    return parse_block(opening_css(box)).normal | {"folded": "opened"}

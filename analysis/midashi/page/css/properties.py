@@ -2,17 +2,25 @@
 
 import re
 from collections.abc import Callable
+from enum import Enum
 from typing import Any, NamedTuple
 
 from midashi.page.css.colors import TRANSPARENT, parse_color
 from midashi.page.css.values import STRING, Length, parse_length, split_list
 
 Longhands = dict[str, Any]
-"""Property names to parsed values, `INHERIT`, `REVERT` or a `Pending`."""
+"""Property names to parsed values, a `Keyword` or a `Pending`."""
 
-INHERIT = "inherit"
-REVERT = "revert"
-REVERT_LAYER = "revert-layer"
+
+class Keyword(Enum):
+    """A value that any property may have, and that only the cascade can resolve."""
+
+    INHERIT = "inherit"
+    REVERT = "revert"
+    REVERT_LAYER = "revert-layer"
+
+
+INHERIT, REVERT, REVERT_LAYER = Keyword
 CURRENT_COLOR = "currentcolor"
 BODY_COLOR = "body"
 """What tables take in quirks mode, whatever lies between."""
@@ -65,9 +73,13 @@ class Pending(NamedTuple):
 class Block(NamedTuple):
     normal: Longhands
     important: Longhands
+    custom: dict[str, str]
+    """The custom properties that are not important."""
 
 
-_IGNORED: tuple[Longhands, bool] = {}, False
+_NORMAL, _IMPORTANT, _CUSTOM = range(3)
+_MOST_REMEMBERED = 50_000
+_LONGEST_REMEMBERED = 200
 _DECLARATION = re.compile(
     rf"""(?:[^;"'(\\]++|\((?:[^()"']++|{STRING})*+\)|{STRING}|\\.|\()++""",
     re.DOTALL,
@@ -79,61 +91,73 @@ def strip_comments(text: str) -> str:
     return _COMMENT.sub(lambda found: found[1] or "", text) if "/*" in text else text
 
 
-class DeclarationParser:
-    """Reads the declarations of one page, each distinct one once."""
+def parse_block(text: str, quirks: bool = False) -> Block:
+    block = Block({}, {}, {})
+    text = strip_comments(text)
+    plain = '"' not in text and "'" not in text and "url(" not in text and "URL(" not in text
+    declarations = text.split(";") if plain else _DECLARATION.findall(text)
+    for longhands, part in map(_DECLARATIONS[quirks].__getitem__, declarations):
+        if longhands:
+            block[part].update(longhands)
+    return block
+
+
+class _Declarations(dict[str, tuple[Longhands, int]]):
+    """Each declaration's longhands and its part of a `Block`. Most recur from site to site."""
 
     def __init__(self, quirks: bool) -> None:
-        self.quirks = quirks
-        self._known: dict[str, tuple[Longhands, bool]] = {}
+        self._quirks = quirks
 
-    def block(self, text: str) -> Block:
-        block = Block({}, {})
-        text = strip_comments(text)
-        plain = '"' not in text and "'" not in text and "url(" not in text and "URL(" not in text
-        for declaration in text.split(";") if plain else _DECLARATION.findall(text):
-            known = self._known.get(declaration)
-            if known is None:
-                known = self._known[declaration] = self._read(declaration)
-            if known is not _IGNORED:
-                block[known[1]].update(known[0])
-        return block
+    def __missing__(self, declaration: str) -> tuple[Longhands, int]:
+        read = self._read(declaration)
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        if len(declaration) < _LONGEST_REMEMBERED:
+            self[declaration] = read
+        return read
 
-    def _read(self, declaration: str) -> tuple[Longhands, bool]:
+    def _read(self, declaration: str) -> tuple[Longhands, int]:
         name, _, value = declaration.partition(":")
         name = name.strip()
         custom = name.startswith("--")
         name = name if custom else name.lower()
         if not custom and name not in _PROPERTIES:
-            return _IGNORED
+            return {}, _NORMAL
+        part = _CUSTOM if custom else _NORMAL
         before, bang, flag = value.rpartition("!")
-        important = bool(bang) and flag.strip().lower() == "important"
-        value = (before if important else value).strip()
+        if bang and flag.strip().lower() == "important":
+            value, part = before, _IMPORTANT
+        value = value.strip()
         if custom:
-            return {name: value}, important
+            return {name: value}, part
         if "var(" in value:
-            return dict.fromkeys(_PROPERTIES[name][0], Pending(name, value)), important
-        return self.expand(name, value), important
+            return dict.fromkeys(_PROPERTIES[name][0], Pending(name, value)), part
+        return expand(name, value, self._quirks), part
 
-    def expand(self, name: str, value: str) -> Longhands:
-        """The longhands that a declaration sets: none if it is invalid."""
-        names, parse = _PROPERTIES[name]
-        if name != "content":
-            value = value.lower()
-        if value in _WIDE_KEYWORDS:
-            return {longhand: _wide_value(longhand, value) for longhand in names}
-        parsed = parse(value, self.quirks) if value else None
-        if parsed is None:
-            return {}
-        return {names[0]: parsed} if len(names) == 1 else dict(zip(names, parsed, strict=True))
+
+_DECLARATIONS = _Declarations(quirks=False), _Declarations(quirks=True)
+
+
+def expand(name: str, value: str, quirks: bool = False) -> Longhands:
+    """The longhands that a declaration sets: none if it is invalid."""
+    names, parse = _PROPERTIES[name]
+    if name != "content":
+        value = value.lower()
+    if value in _WIDE_KEYWORDS:
+        return {longhand: _wide_value(longhand, value) for longhand in names}
+    parsed = parse(value, quirks) if value else None
+    if parsed is None:
+        return {}
+    return {names[0]: parsed} if len(names) == 1 else dict(zip(names, parsed, strict=True))
 
 
 _WIDE_KEYWORDS = frozenset(("inherit", "initial", "unset", "revert", "revert-layer"))
 
 
 def _wide_value(longhand: str, keyword: str) -> Any:
-    if keyword == "inherit" or (keyword == "unset" and longhand in INHERITED):
-        return INHERIT
-    return {REVERT: REVERT, REVERT_LAYER: REVERT_LAYER}.get(keyword, INITIAL[longhand])
+    if keyword == "initial" or (keyword == "unset" and longhand not in INHERITED):
+        return INITIAL[longhand]
+    return INHERIT if keyword == "unset" else Keyword(keyword)
 
 
 Parser = Callable[[str, bool], Any]

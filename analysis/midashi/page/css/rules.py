@@ -40,7 +40,6 @@ _NEEDS = re.compile(
     """,
     re.DOTALL | re.VERBOSE,
 )
-_NEEDS_ESCAPE = re.compile(r"(?<=.)[!-,./:-@\[-^`{-~]")
 _FOREIGN_PSEUDO = re.compile(r":-(?:moz|ms|o)-")
 
 CascadeLayer = tuple[float, ...]
@@ -65,10 +64,7 @@ class RuleCollector:
     """Gathers rules in source order. `names` are the page's `.class` and `#id`, in lower case."""
 
     def __init__(self, names: Collection[str]) -> None:
-        escaped = [
-            _NEEDS_ESCAPE.sub(r"\\\g<0>", name) for name in filter(_NEEDS_ESCAPE.search, names)
-        ]
-        self.names = {"", *names, *escaped}
+        self.names = {"", *names}
         self.rules: list[StyleRule] = []
         self.properties: dict[str, Property] = {}
         self._layers: dict[tuple[str, ...], CascadeLayer] = {(): _OWN}
@@ -152,7 +148,7 @@ class RuleCollector:
         for selector in split_list(selectors, ",") if selectors and declarations else ():
             if has_all(_NEEDS.findall(selector.lower())):
                 possible.append(selector.strip())
-        if possible and not _FOREIGN_PSEUDO.search(selectors):
+        if possible and not (":-" in selectors and _FOREIGN_PSEUDO.search(selectors)):
             self.rules.append(StyleRule(possible, declarations, self._layers[layer]))
 
     def _nest(self, selectors: str, parent: str) -> str:

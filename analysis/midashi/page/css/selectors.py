@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from turbohtml import Document, Element
-from turbohtml.query import Matcher
+from turbohtml.query import Matcher, escape_identifier
 
-from midashi.page.css.values import STRING
+from midashi.page.css.values import BRACKETED, STRING
 
 _NEVER = ":hover"
 _CONTROL = "input, select, textarea"
@@ -34,47 +35,57 @@ _PSEUDO_CLASS = re.compile(
     rf"{STRING}|\\.|:((?i:{'|'.join(_PSEUDO_CLASSES)}))(?![\w-])(?:\((?:[^()]++|\([^()]*+\))*+\))?"
 )
 
-_SUBJECT_NAME = re.compile(r"[^\\]*([.#][\w-]++)[\w:-]*+")
-_ANCESTOR_NAME = re.compile(
-    r"(?!.*(?i::scope))[^\\&]*([.#][\w-]++)[\w:-]*+(?:[ >]++[\w*:-]++)++", re.DOTALL
+_CLASS_NAME = re.compile(r"\S+", re.ASCII)
+_PARTS = re.compile(
+    rf"""(?:([.#](?:[\w-]++|\\[^\w\s])++)(?!\\)|([\s>+~]++)|[^\s>+~.#(\[\\]++|{BRACKETED})*""",
+    re.DOTALL,
 )
-"""The `.menu` of `.menu li > a`, outside which nothing need be searched."""
+"""Its groups are a selector's last class or id, and its last combinator."""
+_LEAVES_SUBTREE = re.compile(r"[+~&]|:scope", re.IGNORECASE)
 _MOST_ROOTS = 16
 """They may lie inside one another, and then share elements to search."""
 
 
 def respelt(selector: str) -> str:
     """The selector with only pseudo-classes that the matcher knows, if it is valid at all."""
-    if ":" not in selector:
-        return selector
     return _PSEUDO_CLASS.sub(
         lambda found: _PSEUDO_CLASSES[found[1].lower()] if found[1] else found[0], selector
     )
 
 
 class ElementIndex:
-    """A page's elements by `.class` and `#id` in lower case, which narrows most searches."""
+    """A page's elements by `.class` and `#id`, which narrows most searches."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self.named: dict[str, list[Element]] = {}
+        groups: defaultdict[str, list[Element]] = defaultdict(list)
         for classes, elements in grouped(document, "[class]", "class"):
-            for name in classes.lower().split():
-                self.named.setdefault("." + name, []).extend(elements)
-        for name, elements in grouped(document, "[id]", "id"):
-            self.named.setdefault("#" + name.lower(), []).extend(elements)
+            for name in classes.split() if classes.isascii() else _CLASS_NAME.findall(classes):
+                groups["." + escape_identifier(name)] += elements
+        for element in document.select("[id]"):
+            groups["#" + escape_identifier(element.attr("id") or "")].append(element)
+        self.named = dict(groups)
+        """By their names as a selector spells them, in lower case."""
+        self._recased: set[str] = set()
+        for name in filterfalse(str.islower, groups):
+            if (lower := name.lower()) != name:
+                self.named.setdefault(lower, []).extend(self.named.pop(name))
+                self._recased.add(lower)
 
     def select(self, selector: str) -> list[Element] | None:
         """None if the selector is invalid."""
+        if selector in self.named and selector not in self._recased:
+            return self.named[selector]
         try:
-            if selector.endswith(("]", ")")):  # Common, and the patterns are slow to fail on it.
-                return self._document.select(selector)
-            if subject := _SUBJECT_NAME.fullmatch(selector):
-                return Matcher(selector).filter(self.named.get(subject[1].lower(), ()))
-            if ancestor := _ANCESTOR_NAME.fullmatch(selector):
-                roots = self.named.get(ancestor[1].lower(), ())
-                if 0 < len(roots) <= _MOST_ROOTS:
-                    return list({found: 0 for root in roots for found in root.select(selector)})
+            parts = _PARTS.match(selector)
+            if parts and parts[1] and parts.end() == len(selector):
+                named = self.named.get(parts[1].lower(), [])
+                if named and parts.end(1) > parts.end(2):
+                    return Matcher(selector).filter(named)
+                # Nothing outside the `.menu` of `.menu li > a` need be searched.
+                if 0 < len(named) <= _MOST_ROOTS and not _LEAVES_SUBTREE.search(selector):
+                    found = [element for root in named for element in root.select(selector)]
+                    return found if len(named) == 1 else list(dict.fromkeys(found))
             return self._document.select(selector)
         except (ValueError, RecursionError):
             return None

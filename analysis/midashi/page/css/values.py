@@ -28,10 +28,10 @@ _MAX_FORMULA_TOKENS = 200
 
 _DIMENSION = re.compile(rf"({NUMBER})([a-z%]*+)", re.ASCII)
 _FORMULA_TOKEN = re.compile(rf"{NUMBER}[a-z%]*+|[a-z-]*+\(|\S", re.ASCII)
-_BRACKETED = rf"""[(\[](?:[^()\[\]"'\\]++|{STRING}|\\.|INNER)*+[)\]]?+"""
-_NESTED = reduce(lambda inner, _: _BRACKETED.replace("INNER", inner), range(6), r"[(\[]")
+_ONE_LEVEL = rf"""[(\[](?:[^()\[\]"'\\]++|{STRING}|\\.|INNER)*+[)\]]?+"""
+BRACKETED = reduce(lambda inner, _: _ONE_LEVEL.replace("INNER", inner), range(6), r"[(\[]")
 _LIST_ITEM = {
-    separator: re.compile(rf"""(?:[^{gap}(\["'\\]++|{STRING}|\\.?|{_NESTED})++""", re.DOTALL)
+    separator: re.compile(rf"""(?:[^{gap}(\["'\\]++|{STRING}|\\.?|{BRACKETED})++""", re.DOTALL)
     for separator, gap in ((",", ","), (" ", r"\s"))
 }
 _NEEDS_SCANNING = re.compile(r"""[(\["'\\]""")
@@ -39,6 +39,8 @@ _NEEDS_SCANNING = re.compile(r"""[(\["'\\]""")
 
 def split_list(text: str, separator: str) -> list[str]:
     """Split at commas or at white space (" "), but not inside brackets or strings."""
+    if separator == "," and "," not in text:
+        return [text]
     if not _NEEDS_SCANNING.search(text):
         return text.split() if separator == " " else text.split(",")
     return _LIST_ITEM[separator].findall(text)
