@@ -71,6 +71,12 @@ def test_a_quote_across_a_run_in_title_adds_no_space():
     assert page.quote((1, 5)) == "意：強風"
 
 
+def test_a_quote_may_leave_images_out():
+    page = parse_page("<p>Call <img alt=phone> us<p><img alt=Map>")
+    assert page.quote((0, 8)) == "Call phone us Map"
+    assert page.quote((0, 8), alts=False) == "Call us"
+
+
 def test_lines_that_look_alike():
     page = parse_page("<h2>A</h2><p>b</p><p style=font-size:24px><b>C</b><h2 style=color:red>D")
     assert (page.fonts, page.looks) == ([0, 1, 0, 0], [0, 1, 0, 2])

@@ -245,23 +245,27 @@ class Page:
             first += 1
         return range(first, bisect_left(self.line_starts, span[1]))
 
-    def quote(self, span: Span) -> str:
-        """The readable text of a span. Hidden text is left out, unless there is no other."""
+    def quote(self, span: Span, *, alts: bool = True) -> str:
+        """The readable text of a span. Hidden text is left out, unless there is no other.
+
+        Without `alts`, images give no words and hidden text never stands in.
+        """
         pieces: list[str] = []
         for line in map(self.lines.__getitem__, self.lines_in(span)):
             part = max(span[0], line.start), min(span[1], line.end)
-            if text := line.text if part == line.span else self._read(part, hidden=False):
+            is_whole = part == line.span and (alts or self.text.find(IMAGE, *part) < 0)
+            if text := line.text if is_whole else self._read(part, hidden=False, alts=alts):
                 if pieces and not (line.continues and self._joins(pieces[-1], text, line)):
                     pieces.append(" ")
                 pieces.append(text)
-        return "".join(pieces) or self._read(span, hidden=True)
+        return "".join(pieces) if pieces or not alts else self._read(span, hidden=True, alts=True)
 
     def _joins(self, before: str, text: str, line: Line) -> bool:
         """Whether a line goes on from the text before it with no space, as Japanese does."""
         joint = self.runs[line.first_run - 1].text[-1] + self.runs[line.first_run].text[0]
         return bool(_WIDE_PAIR.match(before[-1] + text[0])) and joint == joint.strip()
 
-    def _read(self, span: Span, *, hidden: bool) -> str:
+    def _read(self, span: Span, *, hidden: bool, alts: bool) -> str:
         start, end = span
         pieces = []
         for run in map(self.runs.__getitem__, self.runs_in(span)):
@@ -269,7 +273,7 @@ class Page:
             if box.style.hidden != hidden:
                 continue
             if box.tag == "img":
-                pieces.append(f" {box.alt} ")
+                pieces.append(f" {box.alt} " if alts else " ")
             elif start <= run.start and run.end <= end:
                 pieces.append(run.text)
             else:

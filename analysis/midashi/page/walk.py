@@ -40,8 +40,8 @@ class Flow(NamedTuple):
 
 def walk(document: Document, cascade: Cascade) -> Flow:
     element = body_of(document)
-    matched = cascade.matched.get
-    current = cascade.compute(cascade.root(), matched(element, element.tag))
+    given = cascade.given.get
+    current = cascade.body()
     style = current.style
     box = Box(element.tag, -1, 0, 0, 0, 0, element.attr("class") or "", style, element)
     boxes, computed = [box], [current]
@@ -121,7 +121,7 @@ def walk(document: Document, cascade: Cascade) -> Flow:
         elif type(node) is Element:
             element = node
             tag = intern(node.tag)
-            key = matched(node, tag)
+            key = (tag, *own) if (own := given(node)) else tag
             current = current.children.get(key) or cascade.compute(current, key)
             style = current.style
             box = Box(

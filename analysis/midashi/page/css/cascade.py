@@ -1,6 +1,5 @@
 """Which declarations reach which element, and in what order."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from operator import itemgetter
@@ -41,7 +40,6 @@ RankedBlock = tuple[CascadeLayer, tuple[int, int, int], int, Block]
 """By its layer, its selector's specificity and its place in the source."""
 
 _UNRESOLVED = frozenset((Keyword, Pending))
-_TAG_SELECTOR = re.compile(r"[a-zA-Z][a-zA-Z0-9]*|\*")
 _HINT_LAYER: CascadeLayer = (-1,)
 _INLINE_LAYER: CascadeLayer = (float("inf"), 0)
 _TOP_LAYER: CascadeLayer = (float("inf"), 1)
@@ -56,7 +54,8 @@ class Cascade:
         self._blocks: list[RankedBlock] = []
         self._by_tag: defaultdict[str, list[int]] = defaultdict(list)
         self._declared: dict[Key, Declared] = {}
-        self._given: defaultdict[Element, list[int]] = defaultdict(list)
+        self.given: defaultdict[Element, list[int]] = defaultdict(list)
+        """The blocks of an element, other than those of its tag."""
         self._overrides: dict[tuple[Any, ...], int] = {}
         self._matches = 0
         properties: dict[str, Property] = {}
@@ -70,22 +69,18 @@ class Cascade:
             self._match_rules(collector.rules, elements)
             properties = collector.properties
         self._resolver = Resolver(self._quirks, properties)
-        self.matched = {element: (element.tag, *own) for element, own in self._given.items()}
-        """The keys of the elements whose key is more than their tag."""
-        self._given.clear()
 
     def override(self, elements: Iterable[Element], longhands: Longhands) -> None:
         """Give elements styles that nothing in the page can beat."""
         known = self._overrides.get(key := tuple(longhands.items()))
         index = self._overrides[key] = known or self._register(Block({}, longhands, {}), _TOP_LAYER)
-        for element in elements:
-            self.matched[element] = (*self.matched.get(element, (element.tag,)), index)
+        self._give(index, list(elements))
 
-    def root(self) -> Computed:
-        """The style of `<html>`."""
-        html = self._document.root
+    def body(self) -> Computed:
+        html, body = self._document.root, body_of(self._document)
         assert html is not None
-        return self._resolver.root(self._declare(self.matched.get(html, "html")))
+        root = self._resolver.root(self._declare(("html", *self.given.get(html, ()))))
+        return self.compute(root, (body.tag, *self.given.get(body, ())))
 
     def compute(self, parent: Computed, key: Key) -> Computed:
         declared = self._declared.get(key) or self._declare(key)
@@ -135,7 +130,7 @@ class Cascade:
 
     def _give(self, index: int, elements: list[Element]) -> None:
         self._count_matches(len(elements))
-        given = self._given
+        given = self.given
         for element in elements:
             given[element].append(index)
 
@@ -163,15 +158,15 @@ class Cascade:
             raise PageError(
                 f"the page's CSS selectors times its elements are past the limit of {MAX_TRIALS:,}"
             )
-        found: dict[str, list[Element] | None] = {}
+        found: dict[str, list[Element] | None] = {"*": [body_of(self._document)]}  # Not searched.
         for selectors, declarations, layer in rules:
-            matches: list[tuple[str, list[Element] | None]] = []
+            tags, matches = [], []
             for selector in selectors:
+                if selector[:1].isalpha() and selector.isalnum():
+                    tags.append(selector.lower())
+                    continue
                 if ":" in selector:
                     selector = respelt(selector)
-                if _TAG_SELECTOR.fullmatch(selector):
-                    matches.append((selector, None))
-                    continue
                 if selector not in found:
                     found[selector] = page.select(selector)
                 if (elements := found[selector]) is None:
@@ -179,13 +174,20 @@ class Cascade:
                 if elements:
                     matches.append((selector, elements))
             else:
-                if matches and any(block := parse_block(declarations, self._quirks)):
-                    for selector, elements in matches:
-                        index = self._register(block, layer, css_specificity(selector)[0])
-                        if elements:
-                            self._give(index, elements)
-                        else:
-                            self._by_tag[selector.lower()].append(index)
+                if not (tags or matches) or not any(
+                    block := parse_block(declarations, self._quirks)
+                ):
+                    continue
+                if tags:
+                    index = self._register(block, layer, (0, 0, 1))
+                    for tag in tags:
+                        self._by_tag[tag].append(index)
+                for selector, elements in matches:
+                    index = self._register(block, layer, css_specificity(selector)[0])
+                    if selector == "*":
+                        self._by_tag["*"].append(index)
+                    else:
+                        self._give(index, elements)
 
 
 def _important_order(layer: CascadeLayer) -> tuple[int, list[float]]:

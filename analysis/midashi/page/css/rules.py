@@ -15,9 +15,10 @@ MAX_NESTED_CHARACTERS = 8 * 2**20
 """Of all nested selectors, once their parents are written into them."""
 
 _NAME = r"[^\x00-,./:-@\[-^`{-\x7f]++"
-_OPAQUE = rf"""{STRING}|/\*.*?(?:\*/|\Z)|/|\\.?"""
-_IN_PRELUDE = r"""[^{};"'/\\(]*+"""
-_IN_BLOCK = r"""[^{}"'/\\]*+"""
+_OPAQUE = rf"""{STRING}|/\*.*?(?:\*/|\Z)|/|\\.?|[^\x00-\xff]++"""
+# Any Latin-1 but `{}"'/\`, and in a prelude `;(`: a set is scanned sooner than its negation.
+_IN_PRELUDE = r"[\x00-!#-&)-.0-:<-\[\]-z|~-\xff]*+"
+_IN_BLOCK = r"[\x00-!#-&(-.0-\[\]-z|~-\xff]*+"
 _PIECE = re.compile(
     rf"""\s*+(?:(?=[/<-])(?:/\*.*?\*/|<!--|-->)\s*+)*+
     # A class or id that the rule needs, if it has only one selector.
@@ -79,10 +80,8 @@ class RuleCollector:
         # The end of a sheet closes a block left open.
         for needed, prelude, block, mark in _PIECE.findall(text + "}"):
             if not mark:
-                if spoilt or not context.active:
+                if needed.lower() not in names or spoilt or not context.active:
                     spoilt = False
-                elif needed and needed.lower() not in names:
-                    continue
                 elif prelude.startswith("@property"):
                     self._register(prelude[9:].strip(), block)
                 elif context.selector or prelude.startswith("@") or "/*" in prelude:
@@ -143,11 +142,14 @@ class RuleCollector:
         return layer
 
     def _add(self, selectors: str, declarations: str, layer: tuple[str, ...]) -> None:
-        has_all = self.names.issuperset
+        if not selectors or not declarations:
+            return
+        names = self.names
         possible = []
-        for selector in split_list(selectors, ",") if selectors and declarations else ():
-            if has_all(_NEEDS.findall(selector.lower())):
-                possible.append(selector.strip())
+        for selector in map(str.strip, split_list(selectors, ",")):
+            lower = selector.lower()
+            if lower in names or lower.isalnum() or names.issuperset(_NEEDS.findall(lower)):
+                possible.append(selector)
         if possible and not (":-" in selectors and _FOREIGN_PSEUDO.search(selectors)):
             self.rules.append(StyleRule(possible, declarations, self._layers[layer]))
 
