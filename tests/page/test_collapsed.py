@@ -18,6 +18,7 @@ CONTENT = {
     "aria": f"<button aria-expanded=false aria-controls=a>Dogs</button><br>:<p id=a hidden>{TEXT}",
     "aria with no id": f"<div><span aria-expanded=false>Dogs</span></div><p hidden>{TEXT}",
     "bootstrap": f"<a data-bs-toggle=collapse href=#a>Dogs</a><p id=a class=collapse>{TEXT}",
+    "whole address": f"<a data-toggle=tab href=/faq#a>Dogs</a>:<p id=a hidden>{TEXT}",
     "bootstrap tab": f"<div class=tab-content><p class=tab-pane id=menu1>{TEXT}</div>",
     "stacked tab": f"<div role=tabpanel class=unseen>{TEXT}</div>",
     "question": f"<div>犬は乗れますか？</div><div class=off>{TEXT}</div>",

@@ -36,7 +36,7 @@ MATH = "<math><semantics><mi>r</mi><annotation>\\rho</annotation></semantics></m
         ("<h2>Price <i style=float:left></i>list</h2>", ["Price list"]),
         (f"<p>So {MATH} is small", ["So r is small"]),
         (
-            f"<p>So <span><span style={SR_ONLY!r}>{MATH}</span><span aria-hidden=true>"
+            f"<p>So <span><span style={SR_ONLY!r}>{MATH}</span> <span aria-hidden=true>"
             "<span style=display:block>r</span></span></span> is small",
             ["So r is small"],
         ),

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from turbohtml import Document
 
+from midashi.page.assets import authored_address
 from midashi.page.model import IMAGE, Box, Page, Run
 
 # Menus, dialogs, tooltips, messages of forms, and copies for narrow screens.
@@ -236,7 +237,7 @@ class _FoldedBoxes:
             target
             for control in self._document.select(_CONTROLS)
             for name in _TARGETS
-            for target in (control.attr(name) or "").replace("#", " ").split()
+            for target in authored_address(control, name).rpartition("#")[2].split()
         }
 
 

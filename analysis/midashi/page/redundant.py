@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from turbohtml import Document, Element, Text
+from turbohtml import Document, Element, Node, Text
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MARKED_BY_CLASS = (
@@ -30,10 +30,8 @@ def heading_tools(document: Document) -> Iterator[Element]:
             yield tool
     for heading in chain.from_iterable(map(document.select, _HEADINGS)):
         links = list(heading.iter_elements("a"))
-        after = heading.next_sibling
-        if type(after) is Text and after.data.isspace():
-            after = after.next_sibling
-        if type(after) is Element and after.tag in ("a", "span"):
+        after = _adjacent(heading.next_siblings)
+        if after and after.tag in ("a", "span"):
             links += after.iter_elements("a", include_self=True)
         for link in links:
             text = link.text.strip()
@@ -51,10 +49,20 @@ def formula_copies(document: Document) -> Iterator[tuple[Element, Element]]:
         wrapper = math.parent
         if type(wrapper) is not Element or wrapper.text.strip() != math.text.strip():
             continue
-        for drawing in (wrapper.next_sibling, wrapper.previous_sibling):
-            if type(drawing) is Element and drawing.attr("aria-hidden") == "true":
+        for drawing in map(_adjacent, (wrapper.next_siblings, wrapper.previous_siblings)):
+            if drawing and drawing.attr("aria-hidden") == "true":
                 yield (drawing, wrapper) if drawing.tag == "img" else (wrapper, drawing)
                 break
+
+
+def _adjacent(siblings: Iterator[Node]) -> Element | None:
+    """The first element, if no text comes before it."""
+    for node in siblings:
+        if type(node) is Element:
+            return node
+        if type(node) is Text and node.text.strip():
+            break
+    return None
 
 
 def _is_all_of(part: Element, heading: Element | None) -> bool:

@@ -39,7 +39,10 @@ def frozen_attributes(
             value.lower(),
         ) == _LANGUAGE:
             frozen[name] = value
-        elif name in KEPT_ASIDE and not value.startswith("data:"):
+        # SingleFile marks the images that it left out with an empty `data:` URL, and hides those.
+        elif name in KEPT_ASIDE and (
+            not value.startswith("data:") or (value == NOTHING and ABSENT not in authored)
+        ):
             aside = f"data-midashi-{name}"
             frozen[aside] = authored.get(aside, value)
 
