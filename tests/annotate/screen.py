@@ -55,6 +55,10 @@ class Screen:
     def click(self, text, **options):
         self.page.get_by_text(text).click(**options)
 
+    def mark(self, text, key="m"):
+        self.click(text)
+        self.press(key)
+
     def drag(self, *ends):
         """From one text or point to another."""
         points = [self._middle(end) if isinstance(end, str) else end for end in ends]
@@ -65,6 +69,11 @@ class Screen:
         for kind, end, buttons in steps:
             event = {"type": kind, "x": points[end][0], "y": points[end][1], "buttons": buttons}
             session.send("Input.dispatchMouseEvent", {**event, "button": "left", "clickCount": 1})
+        session.detach()
+
+    def drag_handle(self, to):
+        handle = self.page.locator(".handle").bounding_box()
+        self.drag((handle["x"] + handle["width"] / 2, handle["y"] + handle["height"]), to)
 
     def _middle(self, text):
         box = self.page.get_by_text(text).bounding_box()

@@ -21,18 +21,18 @@ class Annotator:
 
     def __init__(self, page, gold, quick):
         self.page, self.gold, self.quick = page, gold, quick
-        self.desk = edits.Desk(page)
+        self.context = edits.EditContext(page)
         self.marks = Structure()
         self.actions = Counter()
         # Hidden text cannot be pointed at.
-        self.wanted = [*filter(None, map(self.desk.survey.visible_part, self.gold_spans()))]
+        self.wanted = [*filter(None, map(self.context.index.visible_part, self.gold_spans()))]
 
     @property
     def marked(self):
         return spans_of(self.marks, self.layer)
 
     def do(self, purpose, gestures, edit):
-        self.marks = edit.apply(self.desk, self.marks)
+        self.marks = edit.apply(self.context, self.marks)
         self.actions[purpose] += gestures
 
     def offered(self, example):
@@ -40,8 +40,8 @@ class Annotator:
         for choice, proposal in enumerate(proposals(self.page, self.marks, self.layer, example)):
             # Select; then a key or a proposal's button, unless quick marking has taken the first.
             gestures = 1 if self.quick and choice == 0 else 2
-            yield gestures, edits.MarkAlike(self.layer, example, choice=choice), proposal.spans
-        yield 2, edits.Mark(self.layer, example), (example,)
+            yield gestures, edits.Add(self.layer, example, proposed=proposal.spans), proposal.spans
+        yield 2, edits.Add(self.layer, example), (example,)
 
     def remove(self, is_wrong):
         """A right click each, or a drag over several in a row and the Delete key."""
@@ -77,7 +77,7 @@ class HeadingAnnotator(Annotator):
                 with suppress(RefusedError):
                     self.do("mark", gestures, edit)
                 self.remove(is_wrong)
-        visible = self.desk.survey.visible_part
+        visible = self.context.index.visible_part
         self.target = [heading for heading in self.gold.headings if visible(heading.span)]
         if self.marked != self.wanted:
             return False
@@ -100,7 +100,7 @@ class HeadingAnnotator(Annotator):
             ways = [edits.ShiftLevel(spans=(span,), by=step, alike=a) for a in (False, True)]
 
             def left(edit, index=index):
-                wrong = self.wrong_levels(edit.apply(self.desk, self.marks))
+                wrong = self.wrong_levels(edit.apply(self.context, self.marks))
                 return any(other < index for other, _ in wrong), sum(abs(by) for _, by in wrong)
 
             self.do("level", 1 + (selected != span), min(ways, key=left))
@@ -124,7 +124,7 @@ class HeadingAnnotator(Annotator):
         """Click the heading, then drag the handle at the end of its scope."""
         for _ in range(2 * len(self.wanted)):
             for span, end in self.wrong_scopes()[:1]:
-                end = self.desk.survey.visible_part((span[0], end))[1]
+                end = self.context.index.visible_part((span[0], end))[1]
                 self.do("scope", 2, edits.EndScope(span=span, end=end))
 
 
@@ -159,4 +159,4 @@ class RecordAnnotator(Annotator):
         if there:
             self.do("refit", 2, edits.Resize("repeats", there[0], record))
         else:
-            self.do("add", 2, edits.Mark("repeats", record, beside=self.marked[0]))
+            self.do("add", 2, edits.Add("repeats", record, beside=self.marked[0]))

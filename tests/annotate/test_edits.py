@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from midashi.page import parse_page
 from midashi.structure import LAYERS, Heading, Structure, contains, crosses, heading_levels
 from midashi_workbench.editing import edits
-from midashi_workbench.editing.edits import Desk
+from midashi_workbench.editing.edits import EditContext
 from midashi_workbench.editing.proposals import proposals
 from midashi_workbench.editing.rules import RefusedError, spans_of
 from midashi_workbench.store.annotations import GOLD, read_annotation
@@ -30,14 +30,19 @@ def at(first, last=None, page=PAGE):
     return one.start, other.end
 
 
-def after(*steps, marks=Structure(), desk=Desk(PAGE)):  # noqa: B008
+def after(*steps, marks=Structure(), context=EditContext(PAGE)):  # noqa: B008
     for step in steps:
-        marks = step.apply(desk, marks)
+        marks = step.apply(context, marks)
     return marks
 
 
 def title(text):
-    return edits.Mark("headings", at(text))
+    return edits.Add("headings", at(text))
+
+
+def alike(layer, span):
+    found = proposals(PAGE, Structure(), layer, span)
+    return edits.Add(layer, span, proposed=found[0].spans if found else ())
 
 
 def proposed(html, layer, first, last=None):
@@ -71,12 +76,10 @@ def test_a_scope_may_not_end_inside_the_next_one():
 
 
 def test_without_proposals_looks_play_no_part():
-    desk = Desk(PAGE, proposing=False)
-    assert heading_levels(after(title("𠮷野"), title("Green"), desk=desk).headings) == [1, 1]
+    context = EditContext(PAGE, proposing=False)
+    assert heading_levels(after(title("𠮷野"), title("Green"), context=context).headings) == [1, 1]
     with pytest.raises(RefusedError, match="Proposals are off"):
-        after(edits.MarkAlike("headings", at("Green")), desk=desk)
-    with pytest.raises(RefusedError, match="Suggestions are off"):
-        after(edits.Accept("headings", "tags"), desk=desk)
+        after(alike("headings", at("Green")), context=context)
 
 
 def test_gold_without_scopes_gains_them_only_on_request():
@@ -86,7 +89,7 @@ def test_gold_without_scopes_gains_them_only_on_request():
 
 
 def test_a_block_takes_lines_from_its_neighbour_and_keeps_its_id():
-    marks = after(edits.MarkAlike("repeats", at("Sencha", "Steamed")))
+    marks = after(alike("repeats", at("Sencha", "Steamed")))
     grown = after(
         edits.Resize("repeats", at("Sencha", "Steamed"), at("Sencha", "Gyokuro")), marks=marks
     )
@@ -101,7 +104,7 @@ def test_cuts_tile_the_page_with_segments():
 
 
 def test_a_selection_grows_along_the_element_tree():
-    ladder = Desk(PAGE).survey.ladder(at("Gyokuro"))
+    ladder = EditContext(PAGE).index.ladder(at("Gyokuro"))
     assert ladder[:3] == [at("Gyokuro"), at("Gyokuro", "Grown"), at("Sencha", "Ground")]
 
 
@@ -145,15 +148,18 @@ def any_edit(chance, marks):
     span = edges[first], edges[min(first + chance.choice([1, 1, 2, 5]), len(edges) - 1)]
     layer = chance.choice([*LAYERS, "headings", "headings"])
     marked = chance.choice(spans_of(marks, layer) or [(0, 1)])
-    alike, kind = chance.random() < 0.5, chance.choice(["title", "item"])
+    others, kind = chance.random() < 0.5, chance.choice(["title", "item"])
     return chance.choice(
         [
-            edits.Mark(layer, span, kind, marked if alike else None),
-            edits.MarkAlike(layer, span, kind),
+            edits.Add(layer, span, kind, beside=marked if others else None),
+            alike(layer, span),
+            edits.SetKind(spans=(marked,), kind=kind, alike=others),
+            edits.Join(spans=(marked, chance.choice(spans_of(marks, layer) or [span]))),
+            edits.LeaveOut(span=span),
             edits.Resize(layer, marked, span),
             edits.EndScope(span=marked, end=span[1]),
-            edits.ShiftLevel(spans=(marked,), by=chance.choice([-1, 1]), alike=alike),
-            edits.Remove(layer, (marked,), alike),
+            edits.ShiftLevel(spans=(marked,), by=chance.choice([-1, 1]), alike=others),
+            edits.Remove(layer, (marked,), others),
             edits.Cut(at=span[0]),
         ]
     )
@@ -167,11 +173,15 @@ def test_no_edits_make_marks_cross(proposing):
             marks = Structure()
         edit = any_edit(chance, marks)
         with suppress(RefusedError):
-            marks = edit.apply(Desk(PAGE, proposing), marks)
+            marks = edit.apply(EditContext(PAGE, proposing), marks)
         scopes = [heading.scope for heading in marks.headings or ()]
         for spans in (scopes, spans_of(marks, "repeats"), spans_of(marks, "segments")):
             assert not any(a == b or crosses(a, b) for a, b in combinations(spans, 2))
-        for apart in (spans_of(marks, "headings"), *(r.blocks for r in marks.repeats or ())):
+        for apart in (
+            spans_of(marks, "headings"),
+            spans_of(marks, "content"),
+            *(r.blocks for r in marks.repeats or ()),
+        ):
             assert all(a[1] <= b[0] for a, b in pairwise(apart))
         for heading in marks.headings or ():
             assert heading.scope[0] == heading.span[0]

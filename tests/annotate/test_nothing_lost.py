@@ -1,15 +1,19 @@
 """Bursts, closed tabs, crashes, full disks and rivals, against the real server."""
 
+import re
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import httpx
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from midashi_workbench.store.annotations import annotation_path, read_annotation
+from midashi_workbench.store.annotations import annotation_path, read_annotation, update_annotation
 from midashi_workbench.store.people import invite
+from midashi_workbench.store.renaming import rename_dataset
 from tests.annotate.screen import SHOP, Screen, dataset_of, numbered_lines
 from tests.serving import Server
 from tests.team.people import set_task
@@ -158,22 +162,56 @@ def test_a_killed_server_and_then_a_full_disk(tab, workspace, tmp_path):
 def test_two_tabs_never_overwrite_each_other(tab, server, dataset):
     first = Screen(tab, server, dataset, "shop").ready()
     second = Screen(tab.context.new_page(), server, dataset, "shop").ready()
-    first.click("Brewing")
-    first.press("m")
-    first.saved()
-    second.click("Green teas")
-    second.press("m", "Control+z")
-    second.click("Delivery")
-    second.press("m")
+    second.mark("tea house")
+    second.saved()
+    expect(first.outline).to_have_count(1)
+
+    second.tab.evaluate(CUT_OFF_EDITS)
+    second.press("Control+z")
+    second.mark("Green teas")
+    second.press("Control+z")
+    second.mark("Delivery")
+    second.tab.get_by_label("Note").fill("second")
+    first.mark("Brewing")
+    first.tab.get_by_label("Note").fill("first")
+    assert texts(first.saved()) == ["𠮷野 tea house", "Brewing"]
+    second.tab.evaluate("window.offline = false")
     expect(second.alert).to_contain_text("changed elsewhere")
-    assert texts(second.stored()) == ["Brewing"]
     second.button("Apply mine on top").click()
     assert texts(second.saved()) == ["Brewing", "Delivery"]
+    assert second.stored().note == "first\nsecond"
 
-    first.press("Control+z")
-    first.button("Discard mine").click()
-    assert texts(first.saved()) == ["Brewing", "Delivery"]
-    expect(first.outline).to_have_count(2)
+    expect(first.tab.get_by_label("Note")).to_have_value("first\nsecond")
+    first.button("Undo").click()
+    assert texts(first.saved()) == ["Delivery"]
+
+
+def test_a_restore_in_a_stale_tab_is_applied_or_discarded(tab, server, dataset):
+    screen = Screen(tab, server, dataset, "shop").ready()
+    screen.mark("Brewing")
+    screen.mark("Delivery")
+    screen.saved()
+    tab.evaluate(CUT_OFF_EDITS)
+    for answer, left in (("Discard mine", 2), ("Apply mine on top", 1)):
+        tab.evaluate("window.offline = true")
+        screen.press("h")
+        screen.button("Restore revision 1").click()
+        expect(screen.status).to_have_text("Not saved")
+        update_annotation(dataset, "shop", "me", partial(replace, note=answer))
+        tab.evaluate("window.offline = false")
+        screen.button(answer).click()
+        assert (len(texts(screen.saved())), screen.stored().note) == (left, answer)
+        expect(screen.outline).to_have_count(left)
+
+
+def test_an_open_tab_follows_a_renamed_dataset(tab, server, dataset):
+    screen = Screen(tab, server, dataset, "shop").ready()
+    screen.dataset = rename_dataset(dataset, f"{dataset.name}-new")
+    screen.mark("Brewing")
+    assert texts(screen.saved()) == ["Brewing"]
+    expect(tab).to_have_url(re.compile(f"dataset={screen.dataset.name}"))
+    screen.press("p")
+    screen.ready("lines")
 
 
 def test_a_damaged_file_is_named_and_the_other_pages_work(tab, server, dataset):
@@ -210,7 +248,7 @@ def test_a_file_that_cannot_be_read_is_never_written(server, dataset, content, c
     path = annotation_path(dataset, "shop", "me")
     path.parent.mkdir(parents=True)
     path.write_text(content)
-    with httpx.Client(base_url=server.url, trust_env=False, timeout=60) as client:
+    with server.client() as client:
         error = sender(client, dataset, "shop", "me")(0, [0, 1]).json()["error"]
     assert str(path) in error
     assert cause in error

@@ -1,12 +1,19 @@
 """Numbered edits and the history that they leave."""
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
 from midashi.structure import Heading, Structure
-from midashi_workbench.editing.edits import Desk, Mark, MarkAlike, Remove
-from midashi_workbench.editing.saving import Batch, ConflictError, Restore, SetStatus, save_batch
-from midashi_workbench.editing.whose_marks import gold_author, uses
+from midashi_workbench.editing.edits import Add, EditContext, Remove
+from midashi_workbench.editing.saving import (
+    ConflictError,
+    EditBatch,
+    Restore,
+    SetStatus,
+    save_batch,
+)
+from midashi_workbench.editing.whose_marks import gold_author, gold_uses
 from midashi_workbench.store.annotations import (
     GOLD,
     annotation_path,
@@ -25,8 +32,11 @@ def dataset(workspace, tmp_path):
 
 
 def save(dataset, base, *edits, tab="tab", author="me"):
-    batch = Batch(tab, dataset.entry("lines").text_sha256, base, list(edits))
-    return save_batch(dataset, "lines", author, batch, Desk(dataset.page("lines")), editor="me")
+    sent = [msgspec.Raw(msgspec.json.encode(edit)) for edit in edits]
+    batch = EditBatch(tab, dataset.entry("lines").text_sha256, base, sent)
+    return save_batch(
+        dataset, "lines", author, batch, EditContext(dataset.page("lines")), editor="me"
+    )
 
 
 def line(dataset, index):
@@ -34,7 +44,7 @@ def line(dataset, index):
 
 
 def marking(dataset, *indexes):
-    return [Mark("headings", line(dataset, index)) for index in indexes]
+    return [Add("headings", line(dataset, index)) for index in indexes]
 
 
 def log_of(dataset):
@@ -49,7 +59,7 @@ def counts_by_revision(dataset, author="me"):
 
 def test_a_batch_that_overlaps_the_last_is_applied_once(dataset):
     save(dataset, 0, *marking(dataset, 0, 1))
-    outside = Mark("headings", (0, 10**6))
+    outside = Add("headings", (0, 10**6))
     record, refusals = save(dataset, 0, *marking(dataset, 0, 1, 2), outside, Restore(2))
     assert list(refusals) == [4]
     assert counts_by_revision(dataset) == {1: 1, 2: 2, 3: 3, 4: 3, 5: 2}
@@ -65,7 +75,7 @@ def test_any_other_writer_makes_a_tab_stale(dataset):
 
 @pytest.mark.parametrize("layer", ["headings", "repeats"])
 def test_an_edit_adds_to_the_history_only_what_it_changed(dataset, layer):
-    save(dataset, 0, MarkAlike(layer, line(dataset, 0)))
+    save(dataset, 0, Add(layer, line(dataset, 0), proposed=[line(dataset, n) for n in range(400)]))
     before = log_of(dataset).stat().st_size
     save(dataset, 1, *(Remove(layer, (line(dataset, n),)) for n in range(100, 150)))
     assert before > 8000
@@ -97,16 +107,16 @@ def test_imported_gold_can_be_brought_back(dataset):
 
 
 def test_the_screen_is_told_which_marks_count(dataset):
-    def standing(author):
+    def use(author):
         record = read_annotation(dataset, "lines", author)
-        return uses(dataset, "lines", author, record)["headings"]
+        return gold_uses(dataset, "lines", author, record)["headings"]
 
     save(dataset, 0, *marking(dataset, 0))
-    assert "until this layer is done" in standing("me").text
+    assert "until this layer is done" in use("me").text
     save(dataset, 1, SetStatus("headings", "done"))
-    assert standing("me").counts
-    assert standing(GOLD).instead == gold_author(dataset, "lines", "headings") == "me"
+    assert use("me").counts
+    assert use(GOLD).instead == gold_author(dataset, "lines", "headings") == "me"
     save(dataset, 0, *marking(dataset, 1), author="other")
-    assert "until merged" in standing("me").text
+    assert "until merged" in use("me").text
     write_gold(dataset, "lines", Structure(headings=()), "Merged")
-    assert (standing("me").instead, standing(GOLD).counts) == (GOLD, True)
+    assert (use("me").instead, use(GOLD).counts) == (GOLD, True)

@@ -56,8 +56,7 @@ def test_every_layer_is_marked_by_mouse_and_found_after_a_reload(tab, server, da
 
     screen.click("tea house")
     screen.page.locator(".handle").wait_for(state="attached")
-    scope = screen.page.locator(".handle").bounding_box()
-    screen.drag((scope["x"] + scope["width"] / 2, scope["y"] + scope["height"]), "Within three")
+    screen.drag_handle("Within three")
     screen.button("Done").click()
     record = screen.saved()
     footer = page.lines[-1].start
@@ -71,8 +70,9 @@ def test_every_layer_is_marked_by_mouse_and_found_after_a_reload(tab, server, da
     screen.drag("Green teas", "Grown in shade")
     screen.button("Segment").click()
     screen.drag("Gyokuro", "Brewing")
-    screen.button("Segment").click()
-    expect(screen.alert).to_contain_text("would cross the segment “Green teas")
+    expect(screen.button("Segment")).to_be_disabled()
+    screen.press("m")
+    expect(screen.alert).to_contain_text("would cross the mark “Green teas")
     tab.get_by_label("Note").fill("Check <b>this</b>")
     record = screen.saved()
     assert [text[:6] for text in record.marks.repeats[0].texts] == ["Sencha", "Gyokur", "Matcha"]
@@ -130,7 +130,9 @@ def test_a_sitting_by_keyboard_with_undo_history_and_the_next_page(tab, server, 
     screen.press("q")
     screen.page.get_by_text("Line 2", exact=True).click()
     assert len(screen.saved().marks.headings) == 300
-    screen.page.get_by_text("Line 250").click(button="right")
+    screen.click("Line 250", button="right")  # The middle of the paragraph is in the margin.
+    assert len(screen.saved().marks.headings) == 300
+    screen.click("Line 250", button="right", position={"x": 9, "y": 6})
     assert len(screen.saved().marks.headings) == 299
     expect(screen.outline.filter(has_text="Line 251")).to_be_in_viewport()
     assert screen.page.locator("#marks .mark").count() < 150

@@ -1,19 +1,25 @@
 // Entry module of the Annotate screen: opens pages, and keeps the screen in step with the editor.
 
 import { fetchToken, get, pathOf, post } from "./api.js";
-import { hintBar, pageBar, standingBox, toolBar, troubles } from "./bars.js";
-import { ALL_COMMANDS, commandNamed, isOffered, LAYERS } from "./commands.js";
-import { button, fill, h, onKeys, refill } from "./dom.js";
-import { pointerMarks, rowMarks, selectionMarks, unlabelledMarks } from "./drawing.js";
+import { aboutBox, finishBar, hintBar, pageBar, suggestionBox, toolBar, troubles } from "./bars.js";
+import { ALL_COMMANDS, commandFor, planOf } from "./commands.js";
+import { fill, h, onKeys, refill } from "./dom.js";
+import { pointerMarks, rowMarks, selectionMarks, veilMarks } from "./drawing.js";
 import { Editor } from "./editor.js";
 import { Frame } from "./frame.js";
-import { apiPath, Outbox, outboxes, samePlace, unsaved } from "./outbox.js";
+import { t } from "./i18n.js";
+import { LAYER_NAMES } from "./layers.js";
+import { dismissConnectionErrors } from "./mount.js";
+import { apiPath, otherTabs, Outbox, outboxes, samePlace, unsaved } from "./outbox.js";
 import { Outline } from "./outline.js";
 import { Painter } from "./painter.js";
+import { setState } from "./plans.js";
 import { followPointer } from "./pointer.js";
+import { holds } from "./spans.js";
 
 const ZOOMED_IN = 1.5;
 const SETTLE_MS = 800;
+const WATCH_MS = 2000;
 
 class Screen {
   frame = new Frame();
@@ -29,32 +35,41 @@ class Screen {
   quick = false;
   /** The system whose suggestions are shown. */
   system = "";
+  /** `{text, isProblem}`, shown until the next action. */
+  message = null;
+  /** The command whose button the mouse is on. */
+  pointedAt = null;
+  offline = false;
+  /** A promise while an action is at work. Later ones wait for it. */
+  busy = null;
   #painter = new Painter(this.frame);
   #outline = new Outline(this.frame);
   #parts = {
     page: h(".bar"),
     tools: h(".bar.tools"),
+    finish: h(".bar"),
     hint: h(".bar.hint"),
     troubles: h(".troubles"),
     failure: h(".failure"),
-    standing: h(".about"),
+    about: h(".about"),
     author: h("select", {
-      ariaLabel: "Whose marks",
-      onchange: (event) => this.#chooseAuthor(event.target),
+      ariaLabel: t("Whose marks"),
+      onchange: (event) => this.#chooseAuthor(event.target.value),
     }),
-    system: h("select.spacer", {
-      ariaLabel: "Suggestions",
-      onchange: (event) => this.#chooseSystem(event.target),
+    system: h("select", {
+      ariaLabel: t("Suggestions"),
+      onchange: (event) => this.act(() => void this.suggest(event.target.value)),
     }),
-    accept: h("span.accept"),
+    suggestions: h(".suggestions"),
     note: h("textarea", {
-      ariaLabel: "Note",
-      placeholder: "Note on this page",
+      ariaLabel: t("Note"),
+      placeholder: t("Note on this page"),
       rows: 2,
       oninput: () => this.#noteTyped(),
     }),
   };
-  #painted = [];
+  #painted = null;
+  #watching = false;
   #opening = null;
   #renderQueued = false;
   #settling = 0;
@@ -63,36 +78,36 @@ class Screen {
     Object.assign(this, { root, viewer, datasets, owner, signal, send });
     const parts = this.#parts;
     const stage = h(".stage", null, this.frame.element, parts.failure, parts.troubles);
-    const side = h(
-      "aside",
-      null,
-      parts.author,
-      parts.standing,
-      this.#outline.element,
-      h(".bar", null, parts.system, parts.accept),
-      parts.note,
-    );
+    const { author, about, system, suggestions, note } = parts;
+    const side = h("aside", null, author, about, this.#outline.element, suggestions, system, note);
     fill(
       root,
       parts.page,
-      parts.tools,
+      h(".bar.commands", null, parts.tools, parts.finish),
       h(".panes", null, h(".pane", null, stage, parts.hint), side),
     );
 
     const keys = ALL_COMMANDS.flatMap((command) => command.keys);
-    onKeys(Object.fromEntries(keys.map((key) => [key, () => this.#press(key)])), signal);
-    parts.note.addEventListener("keydown", ({ key }) => key === "Escape" && parts.note.blur());
-    outboxes.addEventListener("change", () => this.render(), { signal });
+    const press = (key) => () => this.act(() => this.#carryOut(commandFor(key, this.editor)));
+    onKeys(Object.fromEntries(keys.map((key) => [key, press(key)])), signal);
+    note.onkeydown = (event) => event.key === "Escape" && !event.isComposing && note.blur();
+    outboxes.addEventListener("change", ({ detail }) => this.#answered(detail), { signal });
     this.frame.addEventListener("layout", () => this.render());
     this.frame.addEventListener("scroll", () => this.editor?.marks.stopwatch.tick());
-    document.addEventListener("visibilitychange", () => this.#catchUp(), { signal });
+    otherTabs.addEventListener("message", () => this.#catchUp(), { signal });
+    document.addEventListener("visibilitychange", () => this.#watch(), { signal });
+    dismissConnectionErrors(signal);
+    const timer = setInterval(() => this.#watch(), WATCH_MS);
+    signal.addEventListener("abort", () => clearInterval(timer));
     this.render();
   }
 
   /** `wanted` has what the URL may: dataset, page, author, layer, at. */
   async start(wanted, last) {
     this.chosenAuthor = wanted.author ?? "";
-    this.layer = [wanted.layer, last.layer, this.layer].find((layer) => LAYERS.includes(layer));
+    this.layer = [wanted.layer, last.layer, this.layer].find((layer) =>
+      Object.hasOwn(LAYER_NAMES, layer),
+    );
     const dataset =
       wanted.dataset ?? (this.datasets.includes(last.dataset) ? last.dataset : this.datasets[0]);
     this.place = { dataset };
@@ -104,16 +119,20 @@ class Screen {
       this.#fail(error);
     }
     const { editor } = this;
-    if (editor && /^\d+$/.test(wanted.at)) {
-      const marked = editor.rows.findLast((row) => row.span[0] === +wanted.at);
-      editor.select(marked?.span ?? editor.lines.near(+wanted.at), { reveal: true });
-    }
+    const line = /^\d+$/.test(wanted.at) && editor?.lines.near(+wanted.at);
+    if (!line) return;
+    const { rows } = editor;
+    const starting = rows.findLast((row) => row.span[0] === +wanted.at);
+    const row = starting ?? rows.findLast((row) => row.repeat && holds(row.span, line));
+    if (row) editor.selectMark(row.span);
+    else editor.selectText(line, line);
   }
 
   async open({ dataset, page }) {
     const opening = (this.#opening = {});
     const isShown = this.editor && dataset === this.place.dataset && page === this.place.page;
     Object.assign(this, { place: { dataset, page }, editor: null });
+    this.render();
     this.#fail(null);
     try {
       const [opened] = await Promise.all([
@@ -123,6 +142,7 @@ class Screen {
       if (opening !== this.#opening) return;
       this.opened = opened;
       Object.assign(this.place, {
+        dataset: opened.record?.dataset ?? dataset,
         author: opened.author,
         text_sha256: opened.text_sha256,
         owner: this.owner,
@@ -130,13 +150,17 @@ class Screen {
       if (opened.problem) throw new Error(opened.problem);
       if (opened.text_length !== this.frame.text.length) {
         throw new Error(
-          "This browser reads another text from the page than Midashi did, so marks would be misplaced.",
+          t(
+            "This browser reads another text from the page than Midashi did, so marks would be misplaced.",
+          ),
         );
       }
       if (!opened.layers.includes(this.layer)) this.layer = opened.layers[0];
       this.editor = new Editor(this, this.place, opened, this.layer);
-      this.editor.suggest();
-      if (!isShown) followPointer(this.frame, () => this.editor);
+      if (!opened.systems.includes(this.system)) this.system = "";
+      this.editor.marks.system = this.system;
+      if (this.system) this.#catchUp();
+      if (!isShown) followPointer(this);
     } catch (error) {
       if (opening !== this.#opening) return;
       // Without an answer, nothing of the page before may stay, nor an author who was refused.
@@ -151,13 +175,15 @@ class Screen {
     return this.open({ dataset: this.place.dataset, page: this.opened[way] });
   }
 
-  async finishAndGoOn() {
+  async finish({ goOn }) {
     const { editor } = this;
-    editor.setState("done");
+    if (editor.state !== "done")
+      this.#carryOut({ plan: () => setState(editor, { state: "done" }) });
+    if (!goOn) return;
     await editor.marks.outbox.flush();
-    if (editor !== this.editor || editor.state !== "done") return;
+    if (editor !== this.editor || editor.state !== "done" || this.offline) return;
     if (this.opened.next) await this.turn("next");
-    else this.say("That was the last page.");
+    else this.tell(t("That was the last page."));
   }
 
   async adopt() {
@@ -166,27 +192,74 @@ class Screen {
       this.chosenAuthor = "gold";
       await this.open(this.place);
     } catch (error) {
-      this.say(error.message);
+      this.refuse(error.message);
     }
   }
 
-  toggleQuick() {
-    this.quick = !this.quick;
-    this.render();
+  /** Shows a system's suggestions, or with "" none, and selects the least sure. */
+  async suggest(system) {
+    const { editor } = this;
+    this.#parts.system.value = this.system = system;
+    if (!editor) return;
+    const { span } = editor.selection;
+    editor.marks.system = system;
+    await editor.marks.outbox.flush();
+    await this.#catchUp();
+    if (editor === this.editor && span === editor.selection.span) editor.nextSuggestion();
   }
 
   toggleZoom() {
     this.frame.zoom = this.frame.zoom === 1 ? ZOOMED_IN : 1;
+    if (this.editor.selection.span) this.frame.reveal(this.editor.selection.span);
   }
 
-  say(message) {
-    if (this.editor) this.editor.message = message;
+  tell(text, isProblem = false) {
+    this.message = { text, isProblem };
     this.render();
   }
 
+  refuse(reason) {
+    this.tell(reason, true);
+  }
+
+  pointAt(command) {
+    this.pointedAt = command;
+    this.render();
+  }
+
+  /** Every key and click comes through here, so that each sees what the one before it did. */
+  act(action) {
+    const begin = () => {
+      this.message = null;
+      this.editor?.marks.stopwatch.tick();
+      this.render();
+      return action();
+    };
+    const working = this.busy ? this.busy.then(begin) : begin();
+    if (!(working instanceof Promise)) return;
+    const mine = (this.busy = working.catch(reportError).then(() => {
+      if (mine === this.busy) this.busy = null;
+      this.render();
+    }));
+  }
+
   run(command) {
-    this.editor?.marks.stopwatch.tick();
-    return command.run(this.editor, this);
+    this.act(() => this.#carryOut(command));
+  }
+
+  /** The mouse has chosen a span. `how` is "click", "drag", "extend" or, with Ctrl, "text". */
+  pick(span, how) {
+    const { editor } = this;
+    this.act(() => {
+      if (editor !== this.editor) return;
+      const { selection, opened } = editor;
+      if (how === "text") selection.selectText(span);
+      else selection[how === "click" ? "click" : "drag"](span);
+      editor.changed();
+      const marksAtOnce = this.quick && (how === "click" || how === "drag");
+      if (marksAtOnce && !selection.touched.length)
+        return this.#carryOut(commandFor(opened.proposing && !this.offline ? "a" : "m", editor));
+    });
   }
 
   firstInView(spans) {
@@ -238,11 +311,11 @@ class Screen {
     this.#outline.show(editor);
     refill(parts.page, pageBar(this));
     refill(parts.tools, toolBar(this));
+    refill(parts.finish, finishBar(this));
     refill(parts.hint, hintBar(this));
-    refill(parts.standing, standingBox(this));
+    refill(parts.about, aboutBox(this));
+    refill(parts.suggestions, suggestionBox(this));
     refill(parts.troubles, troubles(this));
-    const acceptAll = () => this.run(commandNamed("acceptAll"));
-    refill(parts.accept, [editor?.suggestions.length > 0 && button("Accept all", null, acceptAll)]);
     parts.note.disabled = !editor || Boolean(editor.opened.read_only);
     const note = editor?.marks.view.note ?? "";
     if (parts.note.value !== note) parts.note.value = note;
@@ -251,32 +324,44 @@ class Screen {
   }
 
   #paint() {
-    const { editor } = this;
-    const painted = [editor?.rows, editor?.suggestions];
-    if (painted.some((rows, index) => rows !== this.#painted[index])) {
-      this.#painted = painted;
-      const veils = editor
-        ? unlabelledMarks(editor.marks.record.scored, editor.opened.text_length)
-        : [];
-      this.#painter.paint(veils, "unlabelled");
-      this.#painter.paint(rowMarks(editor?.rows ?? [], this.layer), "marks");
-      this.#painter.paint(rowMarks(editor?.suggestions ?? [], this.layer), "suggestions");
+    const { editor, layer } = this;
+    const rows = editor?.rows ?? [];
+    if (rows !== this.#painted) {
+      this.#painted = rows;
+      const [marked, suggested] = [false, true].map((is) =>
+        rows.filter((row) => Boolean(row.suggested) === is),
+      );
+      this.#painter.paint(editor ? veilMarks(editor) : [], "veils");
+      this.#painter.paint(rowMarks(marked, layer), "marks");
+      this.#painter.paint(rowMarks(suggested, layer), "suggestions");
     }
     this.#painter.paint(editor ? selectionMarks(editor) : [], "selection");
     this.drawPointer();
   }
 
-  /** A key that follows one still at work, such as Grow or Next page, waits its turn. */
-  #press(key) {
-    const act = () => {
-      const command = ALL_COMMANDS.find((each) => each.keys.includes(key) && isOffered(each, this));
-      return command && this.run(command);
-    };
-    const busy = this.busy ? this.busy.then(act) : act();
-    if (!(busy instanceof Promise)) return;
-    const mine = (this.busy = busy.catch(console.error).then(() => {
-      if (mine === this.busy) this.busy = null;
-    }));
+  #carryOut(command) {
+    const { editor } = this;
+    if (!command) return this.refuse(t("That key does nothing on this layer."));
+    if (command.waits && editor?.selection.span && !editor.offers)
+      return editor.asking.then(() => this.#carryOut(command));
+    const plan = planOf(command, this);
+    if (typeof plan === "string") return this.refuse(plan);
+    if (!plan.edit) return plan.run();
+    editor.apply(plan);
+    if (plan.announced) this.tell(t("Carried out: {action}", { action: plan.name }));
+    // What an edit of all alike has left to check is known only from the server's answer.
+    if (plan.unforeseen)
+      return editor.marks.outbox.flush().then(() => plan.goesOn && editor.nextSuggestion());
+    if (plan.goesOn) editor.nextSuggestion();
+  }
+
+  #answered({ place, refusals = [] } = {}) {
+    const reason = refusals.join(" ");
+    if (reason && samePlace(place, this.place)) this.refuse(reason);
+    else if (reason)
+      this.refuse(t("An edit on {page} was refused. {reason}", { page: place.page, reason }));
+    if (place && this.offline) this.#catchUp();
+    this.render();
   }
 
   /** The record must be read after any edits to it that are still on their way. */
@@ -291,68 +376,83 @@ class Screen {
 
   async #firstPage(dataset, lastPage) {
     const { pages } = await get(pathOf("api", "annotate", dataset), { near: lastPage ?? "" });
-    if (!pages.length) throw new Error(`${dataset} has no page to mark. Press O to open another dataset.`);
+    if (!pages.length)
+      throw new Error(
+        t("{name} has no page to mark. Press O to open another dataset.", { name: dataset }),
+      );
     return (pages.find((page) => page.id === lastPage) ?? pages[0]).id;
   }
 
-  /** Another tab may have changed the marks while this one was hidden. */
+  /** Another browser may change the marks, and the server may stop or come back. */
+  async #watch() {
+    if (document.hidden || this.#watching) return;
+    this.#watching = true;
+    await this.#catchUp();
+    this.#watching = false;
+  }
+
   async #catchUp() {
-    const { editor } = this;
-    editor?.marks.stopwatch.tick();
-    if (!editor || document.hidden) return;
-    const record = await get(apiPath(editor.place, "record"), {
-      author: editor.place.author,
-    }).catch(() => null);
-    if (record && editor.marks.refresh(record)) editor.select(null);
+    const { editor, offline } = this;
+    try {
+      await (editor?.marks.outbox.edits.length === 0 ? editor.marks.refresh() : fetchToken());
+      this.offline = false;
+      if (editor && editor === this.editor) this.#fail(null);
+    } catch (error) {
+      this.offline = error.status === 0;
+      if (!this.offline && editor === this.editor) this.#fail(error);
+    }
+    if (offline === this.offline) return;
+    this.render();
+    if (this.offline) return;
+    this.message = null;
+    if (this.editor) this.editor.changed();
+    else if (this.place.page) this.act(() => this.open(this.place));
   }
 
   #showChoices() {
     const { authors = [], systems = [] } = this.opened ?? {};
-    const names = { gold: "Gold record", [this.viewer]: `My marks (${this.viewer})` };
     const option = (value, text, chosen) =>
       h("option", { value, selected: value === chosen }, text);
-    const nameOf = (author) =>
-      Object.hasOwn(names, author) ? names[author] : `Marks of ${author}`;
+    const nameOf = (name) => {
+      if (name === "gold") return t("Gold record");
+      return name === this.viewer
+        ? t("My marks ({name})", { name })
+        : t("Marks of {name}", { name });
+    };
+    const { author, system } = this.#parts;
     fill(
-      this.#parts.author,
-      authors.map((author) => option(author, nameOf(author), this.place.author)),
+      author,
+      authors.map((name) => option(name, nameOf(name), this.place.author)),
     );
-    if (!systems.includes(this.system)) this.system = "";
-    const suggestions = systems.map((system) =>
-      option(system, `Suggestions: ${system}`, this.system),
+    const named = systems.map((name) =>
+      option(name, t("Suggestions: {name}", { name }), this.system),
     );
-    fill(this.#parts.system, option("", "Suggestions off", this.system), suggestions).disabled =
-      !systems.length;
+    fill(system, option("", t("Suggestions off"), this.system), named).disabled = !systems.length;
     this.render();
   }
 
-  #chooseAuthor(select) {
-    this.chosenAuthor = select.value;
-    select.blur();
-    this.open(this.place);
-  }
-
-  #chooseSystem(select) {
-    this.system = select.value;
-    select.blur();
-    this.say(null);
-    this.editor?.suggest();
+  #chooseAuthor(author) {
+    this.chosenAuthor = author;
+    this.act(() => this.open(this.place));
   }
 
   #noteTyped() {
-    this.editor.marks.edit({ do: "setnote", note: this.#parts.note.value });
+    this.editor.marks.setNote(this.#parts.note.value);
     this.render();
   }
 
   #fail(error) {
-    fill(this.#parts.failure, error && h(".problem", { role: "alert" }, error.message));
-    this.render();
+    refill(this.#parts.failure, [error && h(".problem", { role: "alert" }, error.message)]);
+    if (error?.status === 0) this.offline = true;
+    if (error) this.render();
   }
 }
 
 export default function start(root, data, connection) {
   const screen = new Screen(root, data, connection);
-  screen.start(Object.fromEntries(new URLSearchParams(location.search)), data.last);
+  screen.act(() =>
+    screen.start(Object.fromEntries(new URLSearchParams(location.search)), data.last),
+  );
   return ({ datasets }) => {
     screen.datasets = datasets;
     screen.syncUrl();

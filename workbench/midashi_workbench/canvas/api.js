@@ -1,10 +1,12 @@
 // Requests to the workbench.
 
-/** `status` is 0 when the server could not be reached. */
+import { t } from "./i18n.js";
+
+/** `status` is 0 when the server could not be reached. `details` is the rest of its answer. */
 export class ApiError extends Error {
-  constructor(message, status) {
+  constructor(message, status, details) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, details });
   }
 }
 
@@ -13,8 +15,8 @@ let token = "";
 
 export const pathOf = (...parts) => `/${parts.map(encodeURIComponent).join("/")}`;
 
-export function get(path, query) {
-  return request(query ? `${path}?${new URLSearchParams(query)}` : path);
+export function get(path, query, options) {
+  return request(query ? `${path}?${new URLSearchParams(query)}` : path, options);
 }
 
 /** A restarted server has a new token, so a refused request is sent once more with that one. */
@@ -43,9 +45,10 @@ async function request(url, options) {
     response = await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MS), ...options });
     text = await response.text();
   } catch {
-    throw new ApiError("The workbench cannot be reached.", 0);
+    throw new ApiError(t("The workbench cannot be reached."), 0);
   }
   const isJson = response.headers.get("Content-Type")?.includes("json");
-  if (!response.ok) throw new ApiError(isJson ? JSON.parse(text).error : text, response.status);
-  return isJson ? JSON.parse(text) : text;
+  const content = isJson ? JSON.parse(text) : text;
+  if (!response.ok) throw new ApiError(isJson ? content.error : text, response.status, content);
+  return content;
 }

@@ -1,201 +1,298 @@
-// The bars around the page. Each is described afresh from the screen's state, at a fixed height.
+// The bars and boxes around the page. Each is described afresh from the screen's state.
 
-import { commandNamed, COMMANDS, isOffered, LAYERS } from "./commands.js";
-import { stateDot } from "./dialogs.js";
-import { button, h, keyLabel, plural } from "./dom.js";
-import { same } from "./marks.js";
+import { commandNamed, COMMANDS, planOf } from "./commands.js";
+import { button, h, keyLabel } from "./dom.js";
+import { badge } from "./drawing.js";
+import { t, tn } from "./i18n.js";
+import { LAYER_NAMES, stateDot } from "./layers.js";
 import { samePlace, unsaved } from "./outbox.js";
+import { markProposal } from "./plans.js";
 
-const ONLY = { headings: "titles only", repeats: "main list only" };
-const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const divider = () => h("span.divider");
 
+/** What a command would act on, or why it cannot act. */
+function describe(command, screen) {
+  const plan = planOf(command, screen);
+  const refused = typeof plan === "string";
+  return { refused, text: refused ? plan : (plan.name ?? command.help) };
+}
+
+/** One that cannot act stays in reach of the mouse and the keyboard, to say why. */
 function commandButton(screen, command, label, { hint = true, ...properties } = {}) {
   if (typeof command === "string") command = commandNamed(command);
   const key = keyLabel(command.keys[0]);
+  const { refused, text } = describe(command, screen);
   return button(label, hint && key, () => screen.run(command), {
-    title: `${command.help} (${key})`,
-    disabled: !isOffered(command, screen),
+    title: refused ? text : `${text} (${key})`,
+    ariaDisabled: String(refused),
+    onpointerenter: () => screen.pointAt(command),
+    onpointerleave: () => screen.pointAt(null),
     ...properties,
   });
 }
 
-function iconButton(screen, id, icon, ariaLabel) {
-  return commandButton(screen, id, icon, { hint: false, ariaLabel, className: "icon" });
+function iconButton(screen, id, icon, className = "icon") {
+  const ariaLabel = commandNamed(id).help;
+  return commandButton(screen, id, icon, { hint: false, ariaLabel, className });
 }
 
 export function pageBar(screen) {
   const { opened, editor, place } = screen;
   const title = [
-    opened && h("span.faint", null, `${place.dataset} ${opened.position.join("/")}`),
-    h("strong.clipped", null, opened?.title || place.page || "Open a page"),
+    opened && h("span.faint.clipped.where", null, `${opened.position.join("/")} ${place.dataset}`),
+    h("strong.clipped", null, opened?.title || place.page || t("Open a page")),
   ];
-  const layerTab = (layer) => {
-    const label = [stateDot(layer, editor?.marks.view.status), capital(layer)];
+  const layerTab = ([layer, name]) => {
+    const label = [stateDot(layer, editor?.marks.view.status), name];
     return commandButton(screen, layer, label, { ariaPressed: String(layer === editor?.layer) });
   };
   return [
-    iconButton(screen, "previous", "‹", "Previous page"),
+    iconButton(screen, "previous", "‹"),
     commandButton(screen, "pages", title, { className: "page" }),
-    iconButton(screen, "next", "›", "Next page"),
-    h(".tabs", null, LAYERS.map(layerTab)),
+    iconButton(screen, "next", "›"),
+    h(".tabs", null, Object.entries(LAYER_NAMES).map(layerTab)),
     h(".spacer"),
-    saveState(),
-    iconButton(screen, "undo", "↶", "Undo"),
-    iconButton(screen, "redo", "↷", "Redo"),
-    commandButton(screen, "history", "History", { hint: false }),
-    commandButton(screen, "help", "Help"),
+    saveState(screen),
+    iconButton(screen, "undo", "↶"),
+    iconButton(screen, "redo", "↷"),
+    commandButton(screen, "history", t("History"), { hint: false }),
+    commandButton(screen, "help", t("Help")),
   ];
 }
 
-function saveState() {
-  const failing = [...unsaved].some((outbox) => outbox.problem);
-  const [tone, text] = failing
-    ? ["red", "Not saved"]
-    : unsaved.size
-      ? ["grey", "Saving…"]
-      : ["green", "Saved"];
+function saveState(screen) {
+  let [tone, text] = ["green", t("Saved")];
+  if (unsaved.size || (screen.busy && screen.editor)) [tone, text] = ["grey", t("Saving…")];
+  if ([...unsaved].some((outbox) => outbox.problem)) [tone, text] = ["red", t("Not saved")];
   return h(`span.save.${tone}`, { role: "status" }, text);
 }
 
 export function toolBar(screen) {
   const { editor } = screen;
   if (!editor) return [];
-  const readOnly = editor.opened.read_only ? { disabled: true } : {};
-  const buttons = (group, properties) =>
-    group
-      .filter((command) => command.label)
-      .map((command) => commandButton(screen, command, command.label, properties));
-  const pressed = (is) => ({ ariaPressed: String(is), ...readOnly });
-  const isDone = editor.state === "done";
+  const buttons = (group) =>
+    group.filter(({ label }) => label).map((each) => commandButton(screen, each, each.label));
   return [
-    ...buttons(COMMANDS[capital(editor.layer)], readOnly),
-    ...buttons(COMMANDS["Any layer"], readOnly),
+    ...buttons(COMMANDS[editor.layer]),
+    ...buttons(COMMANDS.any),
     divider(),
-    ...buttons(COMMANDS.Select),
+    ...buttons(COMMANDS.select),
     divider(),
-    commandButton(screen, "quick", "Quick", pressed(screen.quick)),
-    h(".spacer"),
-    commandButton(screen, "skip", editor.state === "skipped" ? "Skipped" : "Skip", {
+    commandButton(screen, "quick", t("Quick"), { ariaPressed: String(screen.quick) }),
+  ];
+}
+
+export function finishBar(screen) {
+  const { editor } = screen;
+  if (!editor) return [];
+  const [isDone, isSkipped] = [editor.state === "done", editor.state === "skipped"];
+  return [
+    commandButton(screen, "skip", isSkipped ? t("Skipped") : t("Skip"), {
       hint: false,
-      ...pressed(editor.state === "skipped"),
+      ariaPressed: String(isSkipped),
     }),
-    commandButton(screen, "done", isDone ? "✓ Done" : "Done", {
+    commandButton(screen, "done", isDone ? `✓ ${t("Done")}` : t("Done"), {
       className: isDone ? "" : "primary",
-      ...pressed(isDone),
+      ariaPressed: String(isDone),
     }),
   ];
 }
 
 export function hintBar(screen) {
+  const { editor, frame } = screen;
+  const zoom = `${Math.round(100 * frame.scale)}%`;
+  return [
+    editor && selectedMark(screen),
+    ...hint(screen),
+    h(".spacer"),
+    editor && commandButton(screen, "zoom", zoom, { className: "quiet" }),
+  ];
+}
+
+function selectedMark(screen) {
   const { editor } = screen;
-  if (!editor) return [];
-  const zoom = commandButton(screen, "zoom", `${Math.round(100 * screen.frame.scale)}%`, {
-    className: "quiet",
-  });
-  return [...hint(screen), h(".spacer"), zoom];
+  const { mark } = editor.selection;
+  if (!mark) return null;
+  const { tone, label } = badge(mark, editor.layer, { full: true });
+  return h(
+    `.selected.${tone}`,
+    { role: "group", ariaLabel: t("Selected mark") },
+    button(
+      [h("span.badge", null, label), h("span.clipped", null, editor.quote(mark))],
+      null,
+      () => screen.frame.reveal(mark.span),
+      {
+        className: "quiet",
+        title: t("Show the selected mark"),
+      },
+    ),
+    iconButton(screen, "deselect", "×", "icon quiet"),
+  );
 }
 
 function hint(screen) {
-  const { editor } = screen;
-  const { proposals } = editor.offers;
-  if (editor.message)
-    return [h(".problem.clipped", { role: "alert", title: editor.message }, editor.message)];
-  const suggested = editor.suggestions.some((row) => same(row.span, editor.selection));
-  if (suggested)
-    return [h("span.faint", null, "Y accepts this suggestion; J goes on to the next.")];
-  if (proposals.length && (editor.previewing || editor.tried)) {
-    const chip = ({ name, spans }, choice) =>
-      button(
-        [name, editor.layer === "headings" && h("span.faint", null, spans.length)],
-        null,
-        () => editor.markAlike({ choice }),
-        {
-          className: "chip",
-          ariaPressed: String(choice === editor.choice && editor.tried?.edit.do !== "mark"),
-          onpointerenter: () =>
-            editor.previewing && choice !== editor.choice && editor.showProposal(choice),
-        },
-      );
-    const single =
-      editor.tried &&
-      button("Only this", "M", () => editor.mark(), {
-        className: "chip",
-        ariaPressed: String(editor.tried.edit.do === "mark"),
-      });
-    return [
-      h("span.faint", null, editor.tried ? "Marked" : "Proposed"),
-      ...proposals.map(chip),
-      single,
-    ];
+  const { editor, message, pointedAt } = screen;
+  if (message) {
+    const { text, isProblem } = message;
+    const role = isProblem ? "alert" : "log";
+    return [h(isProblem ? ".problem.clipped" : ".told.clipped", { role, title: text }, text)];
   }
-  return [h("span.faint.clipped", null, advice(screen))];
+  if (!editor) return [];
+  if (pointedAt) return [h("span.clipped", null, describe(pointedAt, screen).text)];
+  if (editor.offers?.proposals.length && (editor.previewing || editor.justMarked))
+    return proposalChips(screen);
+  const text = advice(screen);
+  return [h("span.faint.clipped", { title: text }, text)];
 }
+
+function proposalChips(screen) {
+  const { editor } = screen;
+  const { justMarked, layer, offers } = editor;
+  const chip = (label, choice) => {
+    const plan = () => markProposal(editor, { choice });
+    return button(label, null, () => screen.run({ plan, waits: true }), {
+      className: "chip",
+      ariaPressed: String(choice === (justMarked?.choice ?? editor.choice)),
+      onpointerenter: () => editor.previewing && editor.showProposal(choice),
+    });
+  };
+  const count = (spans) => layer === "headings" && h("span.faint", null, spans.length);
+  return [
+    h("span.faint.unbroken", null, justMarked ? t("Instead") : t("Proposed")),
+    h(
+      ".chips",
+      null,
+      offers.proposals.map(({ name, spans }, choice) => chip([name, count(spans)], choice)),
+      justMarked && chip(t("Only this"), -1),
+    ),
+  ];
+}
+
+const ABOUT_A_MARK = {
+  headings: t("← and → change its level. To end its scope, click the last line and press E."),
+  repeats: t(
+    "Drag its handle, or select the right lines and press F. M adds a block to its repeat.",
+  ),
+  segments: t("X cuts it above the selected line, and Shift X joins it to the one before."),
+  content: t("Drag its handle to move its end. X leaves the selected lines out."),
+};
 
 function advice({ editor, quick }) {
-  const { layer, opened, joining } = editor;
+  const { layer, opened } = editor;
+  const { mark } = editor.selection;
   const reason = editor.marks.view.status[layer]?.reason;
   if (opened.read_only)
-    return `These are the marks of ${opened.author}. Only they can change them.`;
-  if (joining)
-    return `M adds this block to repeat ${joining.repeat}; R starts a new repeat with it.`;
-  if (editor.targets().length && layer === "headings") {
-    return "← and → change its level, with Shift for all alike. Drag the handle at the end of its scope, or click a line and press E.";
-  }
-  if (editor.targets().length)
-    return "Drag the handle to move its end, or select the right lines and press F.";
-  if (reason) return `Skipped: ${reason}`;
+    return t("These are the marks of {name}. Only they can change them.", { name: opened.author });
+  if (mark?.suggested) return t("Y accepts it and U rejects it. To correct it is to accept it.");
+  if (mark) return ABOUT_A_MARK[layer];
+  if (reason) return t("Skipped: {reason}", { reason });
   if (quick)
-    return "Quick marking: a click or drag marks at once, and a right click removes. Hold Ctrl to only select.";
-  return "Click a line, drag over several, or use ↑ and ↓.";
+    return t(
+      "A click or drag marks at once, and a right click removes. With Ctrl, it only selects.",
+    );
+  return t("Click a line, drag over several, or use ↑ and ↓.");
 }
 
-/** Whose marks are shown, and whether evaluation uses them. */
-export function standingBox(screen) {
+const LIMITS = {
+  headings: t("Partial gold: titles only."),
+  repeats: t("Partial gold: the main list only."),
+  content: t("This gold gives its main content as plain text, which is not shown here."),
+};
+
+/** Whether evaluation uses these marks, and what else to know before marking. */
+export function aboutBox(screen) {
   const { editor } = screen;
   if (!editor) return [];
-  const { standing, provenance, scored, only } = editor.marks.record;
-  const { counts, text, instead } = standing[editor.layer] ?? {};
-  const partial = [
-    only[editor.layer] && ONLY[editor.layer],
-    scored && "hatched parts left out",
-  ].filter(Boolean);
-  const adoptable = editor.opened.read_only ? counts : instead && editor.place.author === "gold";
+  const { layer, opened, place } = editor;
+  const { uses, provenance, scored, limited } = editor.marks.record;
+  const { counts, text, instead } = uses[layer] ?? {};
+  const isGold = place.author === "gold";
+  const adoptable = opened.read_only ? counts : instead && isGold;
+  const adopt = isGold ? t("Copy them here") : t("Correct a copy in the gold record");
+  const uncovered = editor.uncovered.length;
+  const sheets = opened.missing_sheets;
   return [
-    text && h(`p.standing.${counts ? "green" : instead ? "amber" : "grey"}`, null, text),
-    partial.length > 0 && h("p.faint", null, `Partial gold: ${partial.join("; ")}.`),
+    text && h(`p.notice.${counts ? "green" : instead ? "amber" : "grey"}`, null, text),
+    limited[layer] && h("p.faint", null, LIMITS[layer]),
+    scored[layer] && h("p.faint", null, t("Partial gold: what is hatched in grey was left out.")),
     provenance && h("p.faint.clipped", { title: provenance }, provenance),
-    adoptable &&
-      editor.place.author !== "gold" &&
-      button("Correct a copy in the gold record", null, () => screen.adopt()),
-    adoptable &&
-      editor.place.author === "gold" &&
-      button("Copy them here", null, () => screen.adopt()),
+    adoptable && button(adopt, null, () => screen.adopt()),
+    sheets > 0 &&
+      h(
+        "p.notice.amber",
+        null,
+        tn(
+          "{count} stylesheet was not saved with this page, so it may not look as it did.",
+          "{count} stylesheets were not saved with this page, so it may not look as it did.",
+          sheets,
+        ),
+      ),
+    uncovered > 0 &&
+      commandButton(
+        screen,
+        "uncovered",
+        tn("{count} line is in no segment", "{count} lines are in no segment", uncovered),
+        { className: "notice red" },
+      ),
+  ];
+}
+
+export function suggestionBox(screen) {
+  const { editor, system } = screen;
+  if (!editor?.opened.systems.length || editor.opened.read_only) return [];
+  const say = (text) => [h("p.faint", null, text)];
+  if (!system) return [commandButton(screen, "check", t("Check suggestions"))];
+  const { suggestions: given } = editor.marks.record;
+  if (given.system !== system) return say(t("Waiting for {name}…", { name: system }));
+  if (given.problem) return [h("p.problem", null, given.problem)];
+  if (!given.layers.includes(editor.layer))
+    return say(t("{name} suggests nothing for this layer.", { name: system }));
+  const { length } = editor.suggestions;
+  if (!length) return say(t("No suggestion is left to check."));
+  const { mark } = editor.selection;
+  const sure =
+    mark?.confidence >= 0 && t("{percent}% sure.", { percent: Math.round(100 * mark.confidence) });
+  const why = mark?.suggested ? [sure, mark.reason].filter(Boolean).join(" ") : "";
+  return [
+    commandButton(screen, "check", tn("{count} to check", "{count} to check", length)),
+    commandButton(screen, "acceptAll", t("Accept all")),
+    commandButton(screen, "accept", t("Accept")),
+    commandButton(screen, "reject", t("Reject")),
+    h("p.faint.clipped", { title: why }, why || "\u00a0"),
   ];
 }
 
 /** What keeps edits from the disk, on this page or an earlier one. */
 export function troubles(screen) {
   const failing = [...unsaved].filter((outbox) => outbox.problem);
+  if (screen.offline && !failing.length) {
+    const text = t(
+      "The workbench cannot be reached. You can go on marking: this browser keeps your edits.",
+    );
+    return [h(".problem", { role: "alert" }, text)];
+  }
   return failing.map((outbox) => {
     const { problem, place, edits } = outbox;
-    const where = samePlace(place, screen.place) ? "" : ` on ${place.page}`;
+    const lost = samePlace(place, screen.place)
+      ? tn("{count} edit not saved.", "{count} edits not saved.", edits.length)
+      : tn(
+          "{count} edit on {page} not saved.",
+          "{count} edits on {page} not saved.",
+          edits.length,
+          place,
+        );
     const resolve = (keep) => () =>
-      outbox.resolve({ keep }).catch((error) => screen.say(error.message));
+      outbox.resolve({ keep }).catch((error) => screen.refuse(error.message));
     const conflict = problem.status === 409;
-    const outlook = conflict ? "" : " This browser keeps them and goes on trying.";
+    const outlook = conflict ? "" : t("This browser keeps them and goes on trying.");
     return h(
       ".problem.bar",
       { role: "alert" },
-      h(
-        "span.spacer",
-        null,
-        h("strong", null, `${plural(edits.length, "edit")}${where} not saved. `),
-        problem.message,
-        outlook,
-      ),
-      conflict && button("Apply mine on top", null, resolve(true)),
-      400 <= problem.status && problem.status < 500 && button("Discard mine", null, resolve(false)),
+      h("span.spacer", null, h("strong", null, lost), ` ${problem.message} ${outlook}`),
+      conflict && button(t("Apply mine on top"), null, resolve(true)),
+      400 <= problem.status &&
+        problem.status < 500 &&
+        button(t("Discard mine"), null, resolve(false)),
     );
   });
 }

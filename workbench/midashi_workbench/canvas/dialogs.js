@@ -1,25 +1,30 @@
-// The Annotate screen's dialogs: help, pages, history and the reason for a skip.
+// The Annotate screen's dialogs: help, pages, history, and questions before Skip and Done.
 
 import { get, pathOf } from "./api.js";
-import { button, fill, h, keyLabel, plural } from "./dom.js";
+import { button, fill, h, keyLabel } from "./dom.js";
+import { t, tn } from "./i18n.js";
+import { LAYER_NAMES, stateDot } from "./layers.js";
 import { apiPath } from "./outbox.js";
+import { checkAll, setState } from "./plans.js";
 
 const LISTED_REVISIONS = 200;
 const MOUSE = [
-  ["Click", "Select a line"],
-  ["Drag", "Select lines, or part of one"],
-  ["Alt drag", "Select characters"],
-  ["Shift click", "Extend the selection"],
-  ["Ctrl click", "Only select, in quick marking"],
-  ["Right click", "Remove a mark"],
-  ["Drag handle", "Move the end of a scope or block"],
+  [t("Click"), t("Select a line and the mark on it")],
+  [t("Click again"), t("Select the mark around that one")],
+  [t("Drag"), t("Select lines, or part of one")],
+  [t("Alt drag"), t("Select characters")],
+  [t("Shift click"), t("Extend the selected text")],
+  [t("Ctrl click"), t("Select a line and keep the selected mark")],
+  [t("Right click"), t("Remove the mark under the pointer")],
+  [t("Drag handle"), t("Move the end of a scope or a mark")],
 ];
-
-export function stateDot(layer, status) {
-  const { state = "not started", reason } = status?.[layer] ?? {};
-  const title = `${layer}: ${state}${reason ? ` (${reason})` : ""}`;
-  return h(`span.dot.${state.replace(" ", "-")}`, { title, role: "img", ariaLabel: state });
-}
+const GROUP_NAMES = {
+  select: t("Selecting"),
+  ...LAYER_NAMES,
+  any: t("Any layer"),
+  suggestions: t("Suggestions"),
+  page: t("Page"),
+};
 
 function openDialog(screen, title, kind, ...content) {
   const dialog = h(
@@ -36,7 +41,7 @@ function openDialog(screen, title, kind, ...content) {
         ".bar",
         null,
         h("h2.spacer", null, title),
-        button("Close", "Esc", () => dialog.close()),
+        button(t("Close"), "Esc", () => dialog.close()),
       ),
       ...content,
     ),
@@ -54,9 +59,9 @@ export function showHelp(screen, commands) {
       h("h3", null, title),
       rows.map(([key, help]) => h(".bar", null, h("span", null, h("kbd", null, key)), help)),
     );
-  const groups = Object.entries(commands).map(([title, group]) =>
+  const groups = Object.entries(commands).map(([name, group]) =>
     section(
-      title,
+      GROUP_NAMES[name],
       group.map(({ keys, help }) => [keyLabel(keys[0]), help]),
     ),
   );
@@ -66,14 +71,14 @@ export function showHelp(screen, commands) {
       href: `/guideline?${new URLSearchParams({ dataset: screen.place.dataset })}`,
       target: "_blank",
     },
-    "guideline",
+    t("The guideline says what to mark."),
   );
-  const note = h("p.faint", null, "Every edit saves itself. What to mark is in the ", link, ".");
+  const note = h("p.faint", null, t("Every edit saves itself."), " ", link);
   openDialog(
     screen,
-    "Keys and mouse",
+    t("Keys and mouse"),
     "help",
-    h(".columns", null, section("Mouse", MOUSE), groups),
+    h(".columns", null, section(t("Mouse"), MOUSE), groups),
     note,
   );
 }
@@ -82,58 +87,95 @@ export function askToSkip(screen) {
   const { editor } = screen;
   const reason = h("input.spacer", {
     required: true,
+    pattern: ".*\\S.*",
     autofocus: true,
-    ariaLabel: "Reason",
-    placeholder: "Why? Such as: the page is broken",
+    ariaLabel: t("Reason"),
+    placeholder: t("Why? Such as: the page is broken"),
     value: editor.marks.view.status[editor.layer]?.reason ?? "",
   });
-  const onsubmit = () => editor.setState("skipped", reason.value);
+  const plan = () => setState(editor, { state: "skipped", reason: reason.value });
+  const onsubmit = () => void screen.run({ plan });
   const form = h(
     "form.bar",
     { method: "dialog", onsubmit },
     reason,
-    h("button.primary", null, "Skip"),
+    h("button.primary", null, t("Skip")),
   );
-  openDialog(screen, `Skip the ${editor.layer} of this page`, "narrow", form);
+  const title = t("Skip the layer {layer} of this page", { layer: LAYER_NAMES[editor.layer] });
+  openDialog(screen, title, "narrow", form);
+}
+
+/** `then` follows the answer, unless the dialog is closed without one. */
+export function askAboutSuggestions(screen, then) {
+  const { length } = screen.editor.suggestions;
+  const choice = (label, accepting, properties) => {
+    const choose = () => {
+      dialog.close();
+      screen.run({ plan: (editor) => checkAll(editor, { accepting }) });
+      screen.act(then);
+    };
+    return button(label, accepting && "Enter", choose, properties);
+  };
+  const dialog = openDialog(
+    screen,
+    tn("{count} suggestion is unchecked", "{count} suggestions are unchecked", length),
+    "narrow",
+    h("p", null, t("A suggestion becomes a mark only when it is accepted.")),
+    h(
+      ".bar",
+      null,
+      choice(t("Accept them and finish"), true, { className: "primary", autofocus: true }),
+      choice(t("Reject them and finish"), false),
+    ),
+  );
+}
+
+function historyLine({ summary, values }) {
+  if (!values) return summary ? t(summary) : t("Stored");
+  const line = t(summary, values);
+  const change =
+    values.marks > 1 ? t("{change} ({count} in all)", { change: line, count: values.marks }) : line;
+  return values.layer
+    ? t("{layer}: {change}", { layer: LAYER_NAMES[values.layer], change })
+    : change;
 }
 
 export async function showHistory(screen) {
   const { editor } = screen;
   const list = h(".list");
-  const note = h("p.faint", null, "Restoring brings back all three layers. It can be undone.");
-  const dialog = openDialog(screen, "Earlier revisions", "narrow", list, note);
-  const row = ({ number, time, summary }) => {
+  const note = h("p.faint", null, t("Restoring brings back every layer. It can be undone."));
+  const dialog = openDialog(screen, t("Earlier revisions"), "narrow", list, note);
+  const row = (revision, index) => {
+    const { number, time } = revision;
+    const [summary, name] = [historyLine(revision), t("Restore revision {number}", { number })];
     const restore = () => {
       dialog.close();
-      editor.edit({ do: "restore", revision: number });
+      const edit = { do: "restore", revision: number };
+      screen.run({ plan: () => ({ name, edit, unforeseen: true, announced: true }) });
     };
     const when = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
-    const isCurrent = number === editor.marks.record.revision;
+    const isCurrent = index === 0 && !editor.marks.outbox.edits.length;
     return h(
       ".bar",
       null,
       h("span.number.faint", null, number),
-      h("span.clipped.spacer", { title: summary }, summary || "Stored"),
+      h("span.clipped.spacer", { title: summary }, summary),
       h("span.faint", null, when),
-      button(isCurrent ? "Current" : "Restore", null, restore, {
+      button(isCurrent ? t("Current") : t("Restore"), null, restore, {
         disabled: isCurrent || editor.opened.read_only,
-        ariaLabel: `Restore revision ${number}`,
+        ariaLabel: name,
       }),
     );
   };
   const showUpTo = (revisions, count) => {
-    const more = button("Show older", null, () => showUpTo(revisions, count + LISTED_REVISIONS));
+    const more = button(t("Show older"), null, () => showUpTo(revisions, count + LISTED_REVISIONS));
     fill(list, revisions.slice(0, count).map(row), revisions.length > count && more);
   };
   try {
     await editor.marks.outbox.flush();
     const all = await get(apiPath(editor.place, "history"), { author: editor.place.author });
-    if (all.length)
-      showUpTo(
-        all.filter((revision) => revision.summary !== "Refused").reverse(),
-        LISTED_REVISIONS,
-      );
-    else fill(list, h("p", null, "Nothing has been saved for this page yet."));
+    if (all.length) showUpTo(all, LISTED_REVISIONS);
+    else fill(list, h("p", null, t("Nothing has been saved for this page yet.")));
   } catch (error) {
     fill(list, h(".problem", null, error.message));
   }
@@ -144,13 +186,13 @@ export function choosePage(screen) {
   const count = h("p.faint");
   const datasets = h(
     "select",
-    { ariaLabel: "Dataset", onchange: refresh },
+    { ariaLabel: t("Dataset"), onchange: refresh },
     screen.datasets.map((name) => h("option", { selected: name === screen.place.dataset }, name)),
   );
   const search = h("input.spacer", {
     autofocus: true,
-    ariaLabel: "Search",
-    placeholder: "Search by name or title",
+    ariaLabel: t("Search"),
+    placeholder: t("Search by name or title"),
     oninput: refresh,
   });
   const onsubmit = async (event) => {
@@ -160,7 +202,7 @@ export function choosePage(screen) {
   };
   const dialog = openDialog(
     screen,
-    "Open a page",
+    t("Open a page"),
     "narrow",
     h("form.bar", { onsubmit }, datasets, search),
     list,
@@ -171,12 +213,12 @@ export function choosePage(screen) {
   function row({ id, title, status }, dataset) {
     const onclick = () => {
       dialog.close();
-      screen.open({ dataset, page: id });
+      screen.act(() => screen.open({ dataset, page: id }));
     };
     const ariaPressed = String(id === screen.place.page && dataset === screen.place.dataset);
     const dots = status
-      ? ["headings", "repeats", "segments"].map((layer) => stateDot(layer, status))
-      : "unreadable";
+      ? Object.keys(status).map((layer) => stateDot(layer, status))
+      : t("unreadable");
     return h(
       "button.quiet",
       { onclick, ariaPressed },
@@ -200,8 +242,11 @@ export function choosePage(screen) {
         fill(
           count,
           pages.length < found
-            ? `${pages.length} of ${plural(found, "page")}. Search for the others.`
-            : plural(found, "page"),
+            ? t("{shown} of {count} pages. Search for the others.", {
+                shown: pages.length,
+                count: found,
+              })
+            : tn("{count} page", "{count} pages", found),
         );
       },
       (error) => fill(list, h(".problem", null, error.message)),

@@ -28,6 +28,7 @@ export function refill(element, children) {
     olds.forEach((each, at) => {
       each.onclick = news[at].onclick;
       each.onpointerenter = news[at].onpointerenter;
+      each.onpointerleave = news[at].onpointerleave;
     });
   });
   while (element.children.length > wanted.length) element.lastChild.remove();
@@ -43,19 +44,26 @@ export function button(label, key, onclick, properties) {
 /** Such as "h", "Shift+ArrowUp" or "Ctrl+z". Command counts as Ctrl. */
 export function keyName(event) {
   // An input method that is switched on hides the key, but not where it is on the keyboard.
-  const typed = event.key === "Process" ? event.code.replace(/^(Key|Digit)/, "") : event.key;
+  const isHidden = /^(Process|Unidentified|[^ -~])$/u.test(event.key);
+  const typed = isHidden
+    ? (SIGNS[event.code] ?? event.code.replace(/^(Key|Digit)/, ""))
+    : event.key;
   const key = typed.length === 1 ? typed.toLowerCase() : typed;
   const shift = event.shiftKey && (key.length > 1 || /[a-z]/.test(key));
   const control = event.ctrlKey || event.metaKey;
   return `${control ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${shift ? "Shift+" : ""}${key}`;
 }
 
+const SIGNS = { Comma: ",", Period: ".", Slash: "?" };
+const FIELDS = `input:not([type=radio], [type=checkbox]), textarea, select, dialog, [role=dialog],
+  [role=listbox]`;
+
 /** Calls `handlers[keyName]` for keys pressed outside fields, before Streamlit sees them. */
 export function onKeys(handlers, signal) {
   const listener = (event) => {
     const target = event.composedPath()[0];
     const name = keyName(event);
-    if (target.closest?.("input, textarea, select, dialog, [role=dialog], [role=listbox]")) {
+    if (target.closest?.(FIELDS)) {
       // Streamlit cannot see into the canvas, and would take typing there for its own shortcuts.
       if (target.getRootNode() !== document && event.key.length === 1) event.stopPropagation();
     } else if (handlers[name] && !(name === "Enter" && target.matches?.("button, a"))) {
@@ -83,6 +91,3 @@ export function keyLabel(name) {
     .map((part) => KEY_SIGNS[part] ?? part[0].toUpperCase() + part.slice(1));
   return parts.join(" ");
 }
-
-export const plural = (count, noun) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

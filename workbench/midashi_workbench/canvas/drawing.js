@@ -1,78 +1,75 @@
 // How the editor's state looks on the page, as marks for the painter.
 
-import { same } from "./marks.js";
+import { dragTargets } from "./plans.js";
+import { same } from "./spans.js";
 
 const TONES = ["blue", "green", "violet", "teal", "pink"];
 
-/** A row's colour and short name, on the page and in the outline. */
-export function badge(row, layer) {
+/** A row's colour and short name. A block is named with its repeat if `full`, or if it is first. */
+export function badge(row, layer, { full = false } = {}) {
   if (row.suggested) {
-    return { tone: "amber", label: `${badge({ ...row, suggested: false }, layer).label}?` };
+    const { label } = badge({ ...row, suggested: false }, layer, { full });
+    return { tone: "amber", label: `${label}?` };
   }
-  const rank = (layer === "repeats" ? row.repeat : (row.block ?? row.level)) ?? 1;
+  const rank = { headings: row.level, repeats: row.repeat, segments: row.block }[layer] ?? 1;
   const tone = TONES[(rank - 1) % TONES.length];
-  if (row.pending && !row.text) return { tone, label: "" };
-  if (layer === "repeats")
-    return { tone, label: row.block === 1 ? `R${row.repeat}` : `${row.block}` };
-  if (layer === "segments") return { tone, label: `S${row.block}` };
-  return { tone, label: row.item ? "•" : `H${row.scope ? row.level : ""}` };
+  const block = row.block ?? "";
+  const labels = {
+    headings: row.item ? "•" : `H${(row.scope && row.level) || ""}`,
+    repeats: full ? `R${row.repeat}·${block}` : block > 1 ? `${block}` : `R${row.repeat}`,
+    segments: `S${block}`,
+    content: `C${block}`,
+  };
+  return { tone, label: labels[layer] };
 }
 
 export function rowMarks(rows, layer) {
-  const marks = [];
-  for (const row of rows) {
+  return rows.flatMap((row) => {
     const { span, depth, scope } = row;
     const look = { ...badge(row, layer), line: row.suggested ? "dotted" : "solid" };
-    if (layer !== "headings") {
-      marks.push({ span, shape: "box", depth, ...look });
-      continue;
-    }
-    if (scope && !row.suggested && scope[1] > span[1]) {
-      marks.push({ span: scope, shape: "rail", depth, tone: look.tone });
-    }
-    // A page can have hundreds of items, whose labels would hide it.
-    marks.push(row.item ? { span, ...look, shape: "box", label: "" } : { span, ...look });
-  }
-  return marks;
+    if (layer !== "headings") return [{ span, shape: "box", depth, ...look }];
+    const hasRail = scope && !row.suggested && scope[1] > span[1];
+    return [
+      ...(hasRail ? [{ span: scope, shape: "rail", depth, tone: look.tone }] : []),
+      // A page can have hundreds of items, whose labels would hide it.
+      row.item ? { span, ...look, shape: "box", label: "" } : { span, ...look },
+    ];
+  });
 }
 
-/** Greys what a partial gold record leaves out. */
-export function unlabelledMarks(scored, length) {
-  const edges = [0, ...(scored ?? [[0, length]]).flat(), length];
-  const gaps = [];
+/** Hatches what a partial gold record leaves out, and what the segments leave uncovered. */
+export function veilMarks(editor) {
+  const { text_length: length } = editor.opened;
+  const edges = [0, ...(editor.marks.record.scored[editor.layer] ?? [[0, length]]).flat(), length];
+  const veils = editor.uncovered.map((span) => ({ span, shape: "veil", tone: "red" }));
   for (let at = 0; at < edges.length; at += 2) {
-    if (edges[at] < edges[at + 1]) gaps.push({ span: [edges[at], edges[at + 1]], shape: "veil" });
+    const span = [edges[at], edges[at + 1]];
+    if (span[0] < span[1]) veils.push({ span, shape: "veil", tone: "grey" });
   }
-  return gaps;
+  return veils;
 }
 
-/** The proposal on offer, the mark in hand with its handle, and the selection. */
+/** The proposal on offer, the selected mark with its repeat and handle, and the selected text. */
 export function selectionMarks(editor) {
-  const { layer, selection, heldRow: row } = editor;
+  const { layer, offers } = editor;
+  const { span, mark } = editor.selection;
   const shape = layer === "headings" ? "fill" : "box";
-  const marks = [];
-  if (editor.previewing) {
-    const spans = editor.offers.proposals[editor.choice]?.spans ?? [];
-    marks.push(...spans.map((span) => ({ span, shape, tone: "amber", line: "dashed" })));
+  const proposed = (editor.previewing && offers?.proposals[editor.choice]?.spans) || [];
+  const marks = proposed.map((span) => ({ span, shape, tone: "amber", line: "dashed" }));
+  marks.push(...dragTargets(editor).map(({ span }) => ({ span, tone: "grey" })));
+  if (mark) {
+    const look = { tone: badge(mark, layer).tone, depth: layer === "headings" ? 0 : mark.depth };
+    const reach = { ...look, span: mark.scope ?? mark.span, depth: mark.depth };
+    if (mark.repeat) marks.push(...editor.whole(mark).map(({ span }) => ({ ...look, span })));
+    if (mark.scope) marks.push({ ...reach, shape: "box", line: "dashed" });
+    marks.push({ ...look, span: mark.span, shape: "box", current: true });
+    if (!editor.opened.read_only) marks.push({ ...reach, shape: "handle" });
   }
-  if (row) {
-    const look = { span: row.scope ?? row.span, tone: badge(row, layer).tone, depth: row.depth };
-    marks.push({
-      ...look,
-      shape: "box",
-      current: !row.scope,
-      line: row.scope ? "dashed" : "solid",
-    });
-    if (!editor.opened.read_only) marks.push({ ...look, shape: "handle" });
-  }
-  if (selection) {
-    const tone = same(selection, row?.span) ? badge(row, layer).tone : "grey";
-    if (tone === "grey" || row.scope) marks.push({ span: selection, shape, tone, current: true });
-  }
+  if (span && !same(span, mark?.span)) marks.push({ span, shape: "cursor", tone: "grey" });
   return marks;
 }
 
 export function pointerMarks({ dragged, hovered }) {
-  if (dragged) return [{ span: dragged, tone: "grey", current: true }];
+  if (dragged) return [{ span: dragged, shape: "cursor", tone: "grey" }];
   return hovered ? [{ span: hovered, tone: "grey", shape: "box", line: "dotted" }] : [];
 }

@@ -2,14 +2,16 @@
 
 import { get, pathOf } from "./api.js";
 import { h } from "./dom.js";
+import { t } from "./i18n.js";
 import { PageText } from "./page-text.js";
+import { Visibility } from "./visibility.js";
 
 const LAYOUT_WIDTH = 1366;
 const PINNED = /position\s*:\s*(fixed|sticky)/i;
 
 /**
  * Rectangles are in the page's own pixels, from its top left corner.
- * Events: "open" (a page is ready), "scroll", and "layout" (rectangles or the scale changed).
+ * Events: "open" (a page is ready), "scroll", "scrollend", and "layout" (rectangles or the scale changed).
  */
 export class Frame extends EventTarget {
   element = h(".frame");
@@ -21,6 +23,8 @@ export class Frame extends EventTarget {
   #scroll = null;
   #runRects = [];
   #spanRects = new Map();
+  #covered = new Map();
+  #visibility = null;
 
   constructor() {
     super();
@@ -44,7 +48,7 @@ export class Frame extends EventTarget {
   async open(dataset, page) {
     const src = pathOf("snapshot", dataset, page);
     // A new frame each time: navigating the old one would add to the browser's history.
-    const iframe = h("iframe", { sandbox: "allow-same-origin", title: "The page", src });
+    const iframe = h("iframe", { sandbox: "allow-same-origin", title: t("The page"), src });
     this.#text = null;
     this.#iframe = iframe;
     this.#fit();
@@ -55,9 +59,11 @@ export class Frame extends EventTarget {
     if (iframe.contentDocument?.contentType !== "text/html") {
       this.element.replaceChildren();
       await get(src); // Throws with the server's reason.
-      throw new Error(`Page ${page} could not be shown.`);
+      throw new Error(t("Page {page} could not be shown.", { page }));
     }
     this.#text = new PageText(iframe.contentDocument);
+    this.#visibility = new Visibility(iframe.contentDocument);
+    this.#visibility.fadeIn(new Set(this.#text.runs.map(elementOf)));
     this.#tame();
     this.#forget();
     this.dispatchEvent(new Event("open"));
@@ -102,10 +108,20 @@ export class Frame extends EventTarget {
     const isShort = around && span[1] - span[0] < 80 && span[1] <= this.text.length;
     if (!isShort || around.bottom - around.top < 24) return around ? [around] : [];
     if (this.text.indexAt(span[0]) !== this.text.indexAt(span[1] - 1)) return [around];
-    const rows = [...this.text.range(span).getClientRects()].map((rect) => this.#onPage(rect));
+    const element = elementOf(this.text.runs[this.text.indexAt(span[0])]);
+    const rows = [...this.text.range(span).getClientRects()].map((row) => this.#seen(row, element));
     const [first, last] = [rows[0], rows.at(-1)];
     const broken = rows.length === 2 && first && last && last.right < first.left;
     return broken ? [first, last] : [around];
+  }
+
+  /** Whether a mouse event of the page is on a span's rectangle. */
+  isAt(span, { pageX: x, pageY: y }) {
+    const margin = 3 / this.scale;
+    return this.pieces(span).some(
+      ({ left, top, right, bottom }) =>
+        left - margin <= x && x <= right + margin && top - margin <= y && y <= bottom + margin,
+    );
   }
 
   /** The offset of the character under a mouse event of the page, or of the nearest one. */
@@ -129,23 +145,84 @@ export class Frame extends EventTarget {
     return inRun ? Math.min(this.text.offsetIn(run, caret.offset), run.end - 1) : near.start;
   }
 
-  /** Scrolls to a span, unless its start is in view. */
+  /** Whether other parts of the page lie over a span. That is known only of what is in view. */
+  isCovered(span) {
+    const ends = [span[0], span[1] - 1].map((offset) => this.text.indexAt(offset));
+    return ends.every((index) => this.#covers(index).length > 0);
+  }
+
+  /** The nearest box around a span that can be seen, with its child on the way to the span. */
+  placeOf(span) {
+    let child = null;
+    let box = elementOf(this.text.runs[this.#firstRun(span)]);
+    for (; box; [child, box] = [box, box.parentElement]) {
+      const rect = this.#seen(box.getBoundingClientRect(), box.parentElement);
+      if (rect && rect.left < LAYOUT_WIDTH && rect.bottom - rect.top > 8) return { ...rect, child };
+    }
+    return { left: 0, top: 0, right: 0, bottom: 0 };
+  }
+
+  /** Brings the start of a span into view, out of any carousel or box that hides it. */
   reveal(span) {
-    if (!this.text) return;
-    const node = this.text.runs[this.text.indexAt(span[0])]?.node;
-    const { top, bottom } = this.view;
-    const rect = this.rect(span);
-    if (!rect || (top <= rect.top && Math.min(rect.bottom, rect.top + 60) <= bottom)) return;
-    // For pages that scroll in a box of their own.
-    node?.parentElement.scrollIntoView({
-      block: "nearest",
-      behavior: "instant",
-      container: "nearest",
-    });
+    if (!this.text?.runs.length) return;
+    if (this.#visibility.putBack()) this.#forget();
+    const index = this.#firstRun(span);
+    const run = this.text.runs[index];
+    const element = elementOf(run);
+    if (!this.#runRect(index) || this.#runRect(index).clipped) {
+      this.#visibility.bringOut(element);
+      for (const box of this.#visibility.clippers(element))
+        scrollWithin(box, this.text.rangeOfRun(run));
+      this.#forget();
+    }
+    const { left, top, child } = this.#runRect(index) ? {} : this.placeOf(span);
+    if (child) {
+      const [from, { x, y }] = [child.getBoundingClientRect(), this.#scrolled()];
+      this.#visibility.moveBy(child, left - x - from.left, top - y - from.top);
+      this.#forget();
+    }
+    const start = [Math.max(span[0], run.start), Math.min(span[1], run.end)];
+    this.#scrollTo(this.rect(start) ?? this.rect(span) ?? this.placeOf(span));
+    if (!this.#covers(index).length) return;
+    this.#visibility.uncover(element, this.#covers(index));
     this.#forget();
-    const wanted = this.rect(span).top - (bottom - top) / 4;
-    this.window.scrollTo({ top: wanted, behavior: "instant" });
+  }
+
+  /** The index of a span's first run that has a box, or else of its very first. */
+  #firstRun([start, end]) {
+    const { runs } = this.text;
+    const first = Math.max(0, this.text.indexAt(start));
+    for (let index = first; runs[index]?.start < end; index++)
+      if (elementOf(runs[index]).checkVisibility({ visibilityProperty: true })) return index;
+    return first;
+  }
+
+  #scrollTo({ left, top, bottom }) {
+    const { window, element, scale } = this;
+    const isBelow = Math.min(bottom, top + 60) > this.view.bottom;
+    if (top < this.view.top || isBelow)
+      window.scrollTo({ top: top - window.innerHeight / 4, behavior: "instant" });
+    if (left < window.scrollX || left + 60 > window.scrollX + window.innerWidth)
+      window.scrollTo({ left: left - window.innerWidth / 4, behavior: "instant" });
+    const x = (left - window.scrollX) * scale;
+    if (x < element.scrollLeft || x + 120 > element.scrollLeft + element.clientWidth)
+      element.scrollLeft = x - element.clientWidth / 4;
     this.#scroll = null;
+  }
+
+  #covers(index) {
+    const rect = this.text.runs[index] && this.#runRect(index);
+    const { x, y } = this.#scrolled();
+    const middle = rect && Math.min((rect.top + rect.bottom) / 2, rect.top + 10) - y;
+    if (!rect || middle < 0 || middle > this.window.innerHeight) return [];
+    if (!this.#covered.has(index)) {
+      const element = elementOf(this.text.runs[index]);
+      this.#covered.set(
+        index,
+        this.#visibility.covers(element, (rect.left + rect.right) / 2 - x, middle),
+      );
+    }
+    return this.#covered.get(index);
   }
 
   #fit() {
@@ -153,6 +230,7 @@ export class Frame extends EventTarget {
     if (!clientWidth) return;
     this.scale = Math.min(1, offsetWidth / LAYOUT_WIDTH) * this.#zoom;
     this.element.style.setProperty("--scale", this.scale);
+    this.element.style.setProperty("--width", `${LAYOUT_WIDTH}px`);
     this.element.style.setProperty("--height", `${clientHeight}px`);
     if (this.text) this.#forget();
   }
@@ -176,6 +254,7 @@ export class Frame extends EventTarget {
     window.addEventListener("scrollend", () => {
       hasPinnedParts ??= PINNED.test(document.documentElement.innerHTML);
       if (hasPinnedParts) this.#forget();
+      else this.dispatchEvent(new Event("scrollend"));
     });
     document.fonts.addEventListener("loadingdone", () => this.#forget());
   }
@@ -184,6 +263,8 @@ export class Frame extends EventTarget {
     this.#scroll = null;
     this.#runRects = [];
     this.#spanRects.clear();
+    this.#covered.clear();
+    this.#visibility.forget();
     this.dispatchEvent(new Event("layout"));
   }
 
@@ -196,7 +277,7 @@ export class Frame extends EventTarget {
       let rect = this.#runRect(index);
       if (rect && !rect.standIn && (run.start < start || end < run.end)) {
         const part = [Math.max(start, run.start), Math.min(end, run.end)];
-        rect = this.#onPage(this.text.range(part).getBoundingClientRect());
+        rect = this.#seen(this.text.range(part).getBoundingClientRect(), elementOf(run));
       }
       if (rect) around = around ? union(around, rect) : rect;
     }
@@ -205,19 +286,19 @@ export class Frame extends EventTarget {
 
   #runRect(index) {
     if (this.#runRects[index] === undefined) {
-      const { node } = this.text.runs[index];
-      const element = node.data ? node.parentElement : node;
-      const range = this.text.rangeOfRun(this.text.runs[index]);
-      let rect = this.#onPage(range.getBoundingClientRect());
-      if (!rect) {
-        // Text pushed off the screen in favour of a background picture.
-        rect = this.#onPage(element.getBoundingClientRect());
+      const run = this.text.runs[index];
+      const element = elementOf(run);
+      const whole = this.text.rangeOfRun(run).getBoundingClientRect();
+      let rect = this.#seen(whole, element);
+      if (rect)
+        rect.clipped =
+          rect.right - rect.left < whole.width - 2 || rect.bottom - rect.top < whole.height - 8;
+      else if (run.node.data && element.childNodes.length === 1) {
+        // Text pushed aside in favour of a background picture.
+        rect = this.#seen(element.getBoundingClientRect(), element.parentElement);
         if (rect) rect.standIn = true;
       }
-      const shown =
-        element.checkVisibility({ visibilityProperty: true }) ||
-        this.window.getComputedStyle(element).display === "contents";
-      this.#runRects[index] = shown ? rect : null;
+      this.#runRects[index] = this.#visibility.isShown(element) ? rect : null;
     }
     return this.#runRects[index];
   }
@@ -228,9 +309,11 @@ export class Frame extends EventTarget {
     return (this.#scroll ??= { x: this.window.scrollX, y: this.window.scrollY });
   }
 
-  #onPage({ left, top, right, bottom }) {
+  /** What shows of a rectangle of the window that lies in an element, as one of the page. */
+  #seen(rect, element) {
+    const { left, top, right, bottom } = this.#visibility.clip(rect, element) ?? {};
     const { x, y } = this.#scrolled();
-    if (right + x <= 0 || bottom + y <= 0 || (right === left && bottom === top)) return null;
+    if (!(right + x > 0 && bottom + y > 0) || (right === left && bottom === top)) return null;
     return { left: Math.max(0, left + x), top: top + y, right: right + x, bottom: bottom + y };
   }
 
@@ -263,6 +346,16 @@ export function scrollTogether(frames) {
       }
     });
   }
+}
+
+const elementOf = ({ node }) => (node.data ? node.parentElement : node);
+
+/** Scrolls a box, even one without scroll bars, so that a range in it shows. */
+function scrollWithin(box, range) {
+  const [inner, outer] = [range.getBoundingClientRect(), box.getBoundingClientRect()];
+  const by = (start, end) =>
+    outer[start] <= inner[start] && inner[end] <= outer[end] ? 0 : inner[start] - outer[start] - 8;
+  box.scrollBy({ left: by("left", "right"), top: by("top", "bottom"), behavior: "instant" });
 }
 
 function union(a, b) {

@@ -1,17 +1,16 @@
 // One author's marks on the open page: what the server last said, plus the edits on their way.
 
-import { Outbox, samePlace, unsaved } from "./outbox.js";
+import { get } from "./api.js";
+import { apiPath, Outbox, samePlace, unsaved } from "./outbox.js";
+import { outerFirst } from "./spans.js";
 
-const REMEMBERED_RECORDS = 20;
 const IDLE_SECONDS = 60;
 
-export const same = (a, b) => a?.[0] === b?.[0] && a?.[1] === b?.[1];
-export const holds = (outer, inner) => outer[0] <= inner[0] && inner[1] <= outer[1];
-export const touches = (a, b) => a[0] < b[1] && b[0] < a[1];
-export const outerFirst = ({ span: a }, { span: b }) => a[0] - b[0] || b[1] - a[1];
+/** For each waiting edit, a function from the view before it to the view after. */
+const previews = new WeakMap();
 
 /** Time at work: pauses of over a minute between keys, clicks and scrolls count as one minute. */
-export class Stopwatch {
+class Stopwatch {
   #seconds = 0;
   #last = performance.now();
 
@@ -29,88 +28,92 @@ export class Stopwatch {
   }
 }
 
-/** Undo and redo are lists of revisions to go back to; the server has them all. */
+/** A preview in which some spans go and some rows come, or replace those of their span. */
+export const withRows =
+  (layer, { gone = [], added = [] }) =>
+  (view) => {
+    const replaced = new Set([...gone, ...added.map((row) => row.span)].map(String));
+    const kept = view.rows[layer].filter((row) => !replaced.has(String(row.span)));
+    const rows = [...kept, ...added.map((row) => ({ ...row, pending: true }))];
+    return { ...view, rows: { ...view.rows, [layer]: rows.sort(outerFirst) } };
+  };
+
+/** Only the server changes marks. The browser shows what it said, and sketches what it will say. */
 export class Marks {
   stopwatch = new Stopwatch();
-  undone = [];
+  /** What undo and redo would take back, last first: each `{revision, before, about}`. */
   done = [];
-  #records = new Map();
-  #previews = new WeakMap();
+  undone = [];
+  /** The system whose suggestions are wanted. `refresh` fetches them. */
+  system = "";
   #view = null;
+  #onchange;
 
-  /** `onchange(refusal)` is called when the server has answered. */
+  /** `onchange(surprise)` gets each new record: a surprise after a refusal or another tab's edit. */
   constructor(place, record, onchange) {
     this.record = record;
+    this.#onchange = onchange;
     this.outbox =
       [...unsaved].find((outbox) => samePlace(outbox.place, place)) ??
       new Outbox(place, record.revision);
-    this.outbox.onanswer = (answer) => onchange(this.#take(answer));
+    this.outbox.system = "";
+    this.outbox.onanswer = (answer) => this.#take(answer);
   }
 
   /** The record as it will probably be. Rows that the server has not seen are `pending`. */
   get view() {
-    this.#view ??= this.outbox.edits.reduce((view, edit) => this.#foresee(view, edit), this.record);
-    return this.#view;
+    const foresee = (view, edit) => previews.get(edit)?.(view) ?? view;
+    return (this.#view ??= this.outbox.edits.reduce(foresee, this.record));
   }
 
-  /** `preview` has the rows that the edit is expected to add. */
-  edit(edit, preview = []) {
-    if (edit.do !== "setnote") {
-      this.done.push(this.outbox.head);
-      this.undone = [];
-    }
-    this.#send(edit, preview);
+  /** `about` comes back when the edit is undone. */
+  edit(edit, preview, about) {
+    this.undone = [];
+    this.done.push(this.#send(edit, preview, about));
   }
 
-  undo() {
-    this.#goBack(this.done, this.undone);
+  setNote(note) {
+    this.#send({ do: "setnote", note, was: this.view.note }, (view) => ({ ...view, note }));
   }
 
-  redo() {
-    this.#goBack(this.undone, this.done);
+  /** Takes back the last step of one list, `done` or `undone`, and notes that in the other. */
+  revert(from, to) {
+    const { revision, before, about } = from.pop();
+    const preview = (view) => ({ ...view, rows: before.rows, status: before.status });
+    to.push(this.#send({ do: "revert", revision }, preview, about));
   }
 
-  /** Takes a record read from disk, unless edits are waiting. Says whether it was news. */
-  refresh(record) {
-    if (this.outbox.edits.length || record.revision <= this.outbox.base) return false;
-    this.outbox.base = record.revision;
-    this.#take({ record, refusals: {}, fresh: true });
-    return true;
+  /** Reads the record again, if the disk or the system whose suggestions are wanted has changed. */
+  async refresh() {
+    const { outbox, record, system } = this;
+    if (outbox.edits.length) return;
+    const isNew = system !== record.suggestions.system;
+    const query = { author: outbox.place.author, system, revision: isNew ? -1 : record.revision };
+    // A language model may take minutes over its first answer.
+    const read = await get(apiPath(outbox.place, "record"), query, isNew ? { signal: null } : {});
+    if (!read || record !== this.record || outbox.edits.length || system !== this.system) return;
+    outbox.system = system;
+    outbox.startFrom(read);
+    this.#take({ record: read, foreign: read.revision !== record.revision });
   }
 
-  #goBack(from, to) {
-    if (!from.length) return;
-    to.push(this.outbox.head);
-    this.#send({ do: "restore", revision: from.pop() });
-  }
-
-  #send(edit, preview) {
+  #send(edit, preview, about) {
+    const before = this.view;
     const timed = { ...edit, seconds: this.stopwatch.take() };
-    this.#previews.set(timed, preview);
-    this.#view = this.#foresee(this.view, timed);
+    previews.set(timed, preview);
+    this.#view = preview(before);
     this.outbox.add(timed);
+    return { revision: this.outbox.head, before, about };
   }
 
-  #take({ record, refusals, fresh }) {
-    if (fresh) [this.done, this.undone] = [[], []];
-    this.#records.set(this.record.revision, this.record);
-    this.#records.delete([...this.#records.keys()].at(-REMEMBERED_RECORDS));
+  #take({ record, refusals = {}, renumber = (revision) => revision, foreign = false }) {
     this.record = record;
     this.#view = null;
-    this.done = this.done.filter((revision) => !(revision + 1 in refusals));
-    return Object.values(refusals).at(-1);
-  }
-
-  #foresee(view, edit) {
-    const { layer } = edit;
-    if (edit.do === "restore")
-      return { ...(this.#records.get(edit.revision) ?? view), note: view.note };
-    if (edit.do === "setnote") return { ...view, note: edit.note };
-    if (edit.do === "setstatus") return { ...view, status: { ...view.status, [layer]: edit } };
-    const added = (this.#previews.get(edit) ?? []).map((row) => ({ ...row, pending: true }));
-    const gone = { remove: edit.spans, resize: [edit.span] }[edit.do] ?? [];
-    const replaced = new Set([...gone, ...added.map((row) => row.span)].map(String));
-    const kept = view.rows[layer].filter((row) => !replaced.has(String(row.span)));
-    return { ...view, rows: { ...view.rows, [layer]: [...kept, ...added].sort(outerFirst) } };
+    for (const list of ["done", "undone"]) {
+      this[list] = this[list]
+        .map((step) => ({ ...step, revision: renumber(step.revision) }))
+        .filter(({ revision }) => revision && !(revision in refusals));
+    }
+    this.#onchange(foreign || Object.keys(refusals).length > 0);
   }
 }

@@ -1,6 +1,7 @@
 // Starts an entry module inside a Streamlit component, and keeps it alive across reruns.
 
-import { h } from "./dom.js";
+import { button, h } from "./dom.js";
+import { t } from "./i18n.js";
 
 const mounted = new WeakMap();
 
@@ -26,6 +27,8 @@ export function mount(start, { parentElement, data: { payload }, setTriggerValue
   parentElement.append(screen.root);
   const { signal } = screen.stop;
   fillWindow(screen.root, parentElement.host, signal);
+  keepKeys(screen.root, signal);
+  showErrors(screen.root, signal);
   const send = (value) => setTriggerValue("sent", value);
   screen.update = start(screen.root, payload, { signal, send });
 }
@@ -45,5 +48,45 @@ function fillWindow(root, host, signal) {
   });
   observer.observe(main);
   observer.observe(root);
+  signal.addEventListener("abort", () => observer.disconnect());
+}
+
+/** A select box gives the keyboard back once a choice is made in it. */
+function keepKeys(root, signal) {
+  root.addEventListener("change", ({ target }) => {
+    if (target.matches("select:not(dialog *)")) target.blur();
+  });
+  const observer = new MutationObserver((changes) => {
+    for (const { target } of changes) if (target.matches(CLOSED_SELECT_BOX)) target.blur();
+  });
+  observer.observe(document.body, { subtree: true, attributeFilter: ["aria-expanded"] });
+  signal.addEventListener("abort", () => observer.disconnect());
+}
+
+const CLOSED_SELECT_BOX = "[data-testid=stSelectbox] [aria-expanded=false]:focus";
+
+/** A fault in a screen's script must not pass for a screen that has nothing to say. */
+function showErrors(root, signal) {
+  const show = (error) => {
+    if (!error?.stack?.includes("/canvas/")) return;
+    const text = t("This screen has a fault: {cause}. Reload it before you go on.", {
+      cause: error.message,
+    });
+    const reload = button(t("Reload"), null, () => location.reload());
+    root.querySelector(".fault")?.remove();
+    root.prepend(h(".problem.bar.fault", { role: "alert" }, h("span.spacer", null, text), reload));
+  };
+  addEventListener("error", (event) => show(event.error), { signal });
+  addEventListener("unhandledrejection", (event) => show(event.reason), { signal });
+}
+
+/** For a screen that works on while the server is away: Streamlit's dialog would take its keys. */
+export function dismissConnectionErrors(signal) {
+  const observer = new MutationObserver(() => {
+    const dialog = document.querySelector("[data-testid=stDialog]");
+    if (dialog?.querySelector("h2")?.textContent === "Connection error")
+      dialog.querySelector("[aria-label=Close]").click();
+  });
+  observer.observe(document.body, { childList: true, subtree: true });
   signal.addEventListener("abort", () => observer.disconnect());
 }

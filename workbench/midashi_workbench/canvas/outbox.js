@@ -12,8 +12,10 @@ navigator.locks?.request(THIS_TAB, () => new Promise(() => {}));
 
 /** Those with edits that are not on disk yet. They outlive the page and screen they came from. */
 export const unsaved = new Set();
-/** Has a "change" event when an outbox empties or fails. */
+/** Has a "change" event when sending fails, and one with `{place, refusals}` for each answer. */
 export const outboxes = new EventTarget();
+/** Has a "message" event when another tab of this browser has stored edits. */
+export const otherTabs = new BroadcastChannel("midashi-edits");
 
 export const apiPath = ({ dataset, page }, ...rest) =>
   pathOf("api", "annotate", dataset, page, ...rest);
@@ -25,6 +27,8 @@ export class Outbox {
   problem = null;
   /** Called with the server's `{record, refusals}`. */
   onanswer = () => {};
+  /** The system whose suggestions the answers are to include. */
+  system = "";
   #sending = null;
   /** How many of `edits` the server may have seen. */
   #sent;
@@ -45,7 +49,8 @@ export class Outbox {
     // A note is sent when typing pauses, so that each letter is not a revision.
     const typing = edit.do === "setnote";
     if (typing && this.edits.length > this.#sent && this.edits.at(-1).do === "setnote") {
-      edit.seconds += this.edits.pop().seconds;
+      const { seconds, was } = this.edits.pop();
+      Object.assign(edit, { seconds: seconds + edit.seconds, was });
     }
     this.edits.push(edit);
     this.#keep();
@@ -66,30 +71,34 @@ export class Outbox {
     this.#post({ keepalive: true }).catch(() => {});
   }
 
-  /** Starts again from the marks on disk, with the waiting edits on top or without them. */
-  async resolve({ keep }) {
-    const reading = get(apiPath(this.place, "record"), { author: this.place.author });
-    const record = await (keep ? reading : reading.catch(() => null));
-    localStorage.removeItem(this.#key);
-    this.edits = keep ? this.#notUndone() : [];
-    Object.assign(this, { base: record?.revision ?? this.base, id: randomId(), problem: null });
-    this.#keep();
-    if (record) this.onanswer({ record, refusals: {}, fresh: true });
-    outboxes.dispatchEvent(new Event("change"));
-    return this.flush();
+  /** With no edit waiting: the next follows this record, under its dataset's present name. */
+  startFrom({ revision, dataset }) {
+    this.base = revision;
+    this.place.dataset = dataset;
   }
 
-  /** An undo names a revision, and on top of another's changes those numbers mean nothing. */
-  #notUndone() {
-    const standing = [[]];
-    for (const edit of this.edits) {
-      const before = standing.at(-1);
-      standing.push(
-        edit.do === "restore" ? (standing[edit.revision - this.base] ?? []) : [...before, edit],
-      );
-    }
-    const notes = this.edits.filter((edit) => edit.do === "setnote");
-    return [...standing.at(-1).filter((edit) => !notes.includes(edit)), ...notes.slice(-1)];
+  /** Starts again from the marks on disk, with the waiting edits on top or without them. */
+  async resolve({ keep }) {
+    const query = { author: this.place.author, system: this.system };
+    const reading = get(apiPath(this.place, "record"), query);
+    const { id } = this;
+    const record = await (keep ? reading : reading.catch(() => null));
+    await this.#sending;
+    if (id !== this.id) return; // A second click.
+    const { base } = this;
+    // The revisions that the waiting edits were to make come later now, or never.
+    const renumber = (number) =>
+      number <= base ? number : keep && number - base + record.revision;
+    for (const edit of this.edits)
+      if (edit.do === "revert") edit.revision = renumber(edit.revision);
+    localStorage.removeItem(this.#key);
+    Object.assign(this, { edits: keep ? this.edits : [], id: randomId(), problem: null });
+    this.#sent = 0;
+    if (record) this.startFrom(record);
+    this.#keep();
+    if (record) this.onanswer({ record, renumber, foreign: true });
+    outboxes.dispatchEvent(new Event("change"));
+    return this.flush();
   }
 
   async #sendAll() {
@@ -101,25 +110,33 @@ export class Outbox {
       try {
         answer = await this.#post();
       } catch (error) {
-        this.problem = error;
+        this.#acknowledge(error.details?.stored ?? 0, error);
         this.#timer = setTimeout(() => this.flush(), RETRY_MS);
         outboxes.dispatchEvent(new Event("change"));
         return;
       }
-      this.edits.splice(0, count);
-      this.base += count;
-      this.#sent = Math.max(0, this.#sent - count);
-      this.problem = null;
-      this.#keep();
+      this.#acknowledge(count, null);
+      if (!this.edits.length) this.startFrom(answer.record);
       this.onanswer(answer);
-      outboxes.dispatchEvent(new Event("change"));
+      const detail = { place: this.place, refusals: Object.values(answer.refusals) };
+      outboxes.dispatchEvent(new CustomEvent("change", { detail }));
+      otherTabs.postMessage(this.place);
     }
+  }
+
+  #acknowledge(count, problem) {
+    this.edits.splice(0, count);
+    this.base += count;
+    this.#sent = Math.max(0, this.#sent - count);
+    this.problem = problem;
+    this.#keep();
   }
 
   #post(options) {
     this.#sent = this.edits.length;
     const { author, text_sha256 } = this.place;
-    const path = `${apiPath(this.place, "edits")}?${new URLSearchParams({ author })}`;
+    const query = new URLSearchParams({ author, system: this.system });
+    const path = `${apiPath(this.place, "edits")}?${query}`;
     return post(
       path,
       { tab: this.id, text_sha256, base: this.base, edits: [...this.edits] },

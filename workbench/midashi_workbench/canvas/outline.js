@@ -1,24 +1,27 @@
 // The marks of a layer as an indented list that follows the page. Only rows in view are in the DOM.
 
-import { button, fill, h, refill } from "./dom.js";
+import { fill, h, refill } from "./dom.js";
 import { badge } from "./drawing.js";
-import { outerFirst, same } from "./marks.js";
+import { t } from "./i18n.js";
+import { same } from "./spans.js";
 
 const ROW_HEIGHT = 26;
 const EMPTY = {
-  headings:
+  headings: t(
     "No headings yet. Click a title on the page, then press A to mark all that look like it.",
-  repeats: "No repeats yet. Drag over one entry of a list, then press A to mark the whole list.",
-  segments: "No segments yet. Click the first line of each part of the page and press X.",
+  ),
+  repeats: t("No repeats yet. Drag over one entry of a list, then press A to mark the whole list."),
+  segments: t("No segments yet. Click the first line of each part of the page and press X."),
+  content: t("No main content yet. Click its first line, usually the page's title, and press A."),
 };
 
 export class Outline {
-  element = h(".outline", { role: "list", ariaLabel: "Outline", onscroll: () => this.#draw() });
+  element = h(".outline", { role: "list", ariaLabel: t("Outline"), onscroll: () => this.#draw() });
   #list = h("div");
   #frame;
   #editor = null;
   #rows = [];
-  #held = null;
+  #selected = null;
 
   constructor(frame) {
     this.#frame = frame;
@@ -31,14 +34,12 @@ export class Outline {
     this.#editor = editor;
     this.layer = editor?.layer;
     this.#rows = editor?.rows ?? [];
-    if (editor?.suggestions.length)
-      this.#rows = [...editor.rows, ...editor.suggestions].sort(outerFirst);
+    const before = this.#selected;
+    this.#selected = editor?.selection.mark;
     this.#draw();
     if (moved) this.#follow();
-    if (editor?.held !== this.#held) {
-      this.#held = editor?.held;
-      this.#bringIntoView(this.#rows.findIndex((row) => same(row.span, this.#held)));
-    }
+    if (!same(before?.span, this.#selected?.span))
+      this.#bringIntoView(this.#rows.indexOf(this.#selected));
   }
 
   #isOnScreen(row, { top, bottom }) {
@@ -55,6 +56,8 @@ export class Outline {
     while (rows[last + 1] && this.#isOnScreen(rows[last + 1], view)) last++;
     this.#bringIntoView(first < 0 ? rows.length - 1 : last);
     this.#bringIntoView(first);
+    if (this.#selected && this.#isOnScreen(this.#selected, view))
+      this.#bringIntoView(rows.indexOf(this.#selected));
     this.#draw();
   }
 
@@ -84,34 +87,32 @@ export class Outline {
 
   #emptyText() {
     const { layer, state, opened } = this.#editor;
-    if (state === "done" || opened.read_only) return `No ${layer} are marked on this page.`;
-    return opened.proposing ? EMPTY[layer] : `No ${layer} yet. Select one on the page and press M.`;
+    if (state === "done" || opened.read_only) return t("This layer has no marks on this page.");
+    return opened.proposing ? EMPTY[layer] : t("No marks yet. Select one on the page and press M.");
   }
 
   #row(row, view) {
     const editor = this.#editor;
     const { tone, label } = badge(row, editor.layer);
-    const text = row.text ?? this.#frame.text.range(row.span).toString().slice(0, 80);
-    const accept = (event) => {
-      event.stopPropagation();
-      editor.accept([row]);
-    };
+    const text = row.text || editor.quote(row);
     const states = [
       this.#isOnScreen(row, view) && "in-view",
-      same(row.span, row.suggested ? editor.selection : editor.held) && "held",
       row.suggested && "suggested",
+      row.pending && "pending",
     ];
-    return h(
+    const element = h(
       `.row.${tone}.${states.filter(Boolean).join(".")}`,
       {
         role: "listitem",
-        title: row.origin ? `${text} (${row.origin})` : text,
+        ariaCurrent: String(row === this.#selected),
+        title: row.system ? t("{text} (suggested by {name})", { text, name: row.system }) : text,
         style: `--level: ${Math.min(row.level ?? 1, 8)}`,
-        onclick: () => editor.select(row.span, { reveal: true }),
+        onclick: () => editor.screen.act(() => editor.selectMark(row.span)),
       },
       h("span.badge", null, label),
-      h("span.clipped", null, text || "(image)"),
-      row.suggested && button("Accept", null, accept),
+      h("span.clipped", null, text),
     );
+    element.dataset.span = row.span;
+    return element;
   }
 }

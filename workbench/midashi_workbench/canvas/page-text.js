@@ -67,6 +67,17 @@ export class PageText {
     return this.#range;
   }
 
+  /** The first characters of a span, with their spaces, and images as their `alt`. */
+  opening([start, end], length) {
+    const stop = Math.min(end, start + length, this.length);
+    const runs = this.runs.slice(this.indexAt(start), this.indexAt(stop - 1) + 1);
+    const read = (run) =>
+      run.node.data
+        ? this.range([Math.max(start, run.start), Math.min(stop, run.end)]).toString()
+        : run.node.alt || "🖼";
+    return runs.map(read).join(" ").replace(/\s+/g, " ");
+  }
+
   /**
    * The DOM range from the span's first character to its last, until the next call: the browser
    * updates every range there is on each change of the DOM, so there is only one.

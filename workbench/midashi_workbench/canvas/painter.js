@@ -1,6 +1,7 @@
 // Draws marks over a frame's page. They sit outside <body>, so its text and layout stay as they are.
 
 import { get } from "./api.js";
+import { t } from "./i18n.js";
 
 const STYLES = await get("/canvas/marks.css");
 const HOST_STYLE = `all: initial !important; display: block !important; position: absolute !important;
@@ -14,6 +15,8 @@ const HOST_STYLE = `all: initial !important; display: block !important; position
  *   line     "solid" (default), "dashed", "dotted" or "double"
  *   depth    how many marks lie inside it: each moves its edge outwards
  *   current  makes it stand out
+ * A mark is drawn only where its text can be seen. For a current one that cannot be, or a "cursor",
+ * a card stands in with the text.
  * Only marks near the view are in the DOM, so their number hardly matters.
  */
 export class Painter {
@@ -25,6 +28,7 @@ export class Painter {
   constructor(frame) {
     this.#frame = frame;
     frame.addEventListener("layout", () => this.#drawAll());
+    frame.addEventListener("scrollend", () => this.#drawAll());
     frame.addEventListener("scroll", () => {
       const { top, bottom } = frame.view;
       const margin = (bottom - top) / 2;
@@ -83,8 +87,13 @@ export class Painter {
     const boxes = [];
     let before = null;
     for (const mark of marks) {
-      if (!frame.reaches(mark.span, top, bottom)) continue;
       const { span, shape = "fill", tone = "blue", line = "solid", depth = 0, current } = mark;
+      if (!frame.reaches(span, top, bottom) || frame.isCovered(span)) {
+        const isSelected = (current || shape === "cursor") && frame.text.runs.length > 0;
+        if (isSelected && (!frame.rect(span) || frame.isCovered(span)))
+          boxes.push(this.#card(span, tone));
+        continue;
+      }
       frame.pieces(span).forEach((rect, piece) => {
         const label = piece ? "" : mark.label;
         const place = label ? labelPlace(label, rect, before, frame) : "";
@@ -96,6 +105,14 @@ export class Painter {
       });
     }
     return boxes;
+  }
+
+  #card(span, tone) {
+    const frame = this.#frame;
+    const { left, top } = frame.rect(span) ?? frame.placeOf(span);
+    const text = frame.text.opening(span, 80);
+    const style = `left: ${left - this.#drawn.x}px; top: ${Math.max(0, top - this.#drawn.y)}px;`;
+    return [`card ${tone}`, style, span, t("Hidden here by the page's style: {text}", { text })];
   }
 }
 

@@ -28,7 +28,7 @@ export class Panes {
   }
 
   reveal(span) {
-    this.panes[0].frame.reveal(span);
+    for (const { frame } of this.panes) frame.reveal(span);
   }
 
   async #open(dataset, page, count) {

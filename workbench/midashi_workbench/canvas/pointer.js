@@ -1,20 +1,23 @@
 // The mouse on the page: hovering, clicking and dragging become spans.
 
+import { moveEnd, removing } from "./plans.js";
+
 const DRAG_PIXELS = 5;
 const EDGE_PIXELS = 30;
 
 /**
- * Tells the current editor what is pointed at. Clicks and drags take whole lines; a drag within one line of
+ * Tells the screen what is pointed at. Clicks and drags take whole lines; a drag within one line of
  * the headings layer, or any drag with Alt, takes characters.
  */
-export function followPointer(frame, currentEditor) {
+export function followPointer(screen) {
+  const { frame } = screen;
   const { window, document } = frame;
   let drag = null;
   let editor = null;
 
   const on = (type, handle) =>
     window.addEventListener(type, (event) => {
-      editor = currentEditor();
+      editor = screen.editor;
       if (editor) handle(event);
     });
 
@@ -34,8 +37,9 @@ export function followPointer(frame, currentEditor) {
   function moveDrag(event) {
     drag.event = event;
     drag.moved ||= Math.hypot(event.pageX - drag.x, event.pageY - drag.y) > DRAG_PIXELS;
-    if (drag.handle) editor.previewEnd(lineUnder(event)?.[1]);
-    else editor.previewSelection(dragged(event));
+    if (!drag.handle) return editor.previewSelection(dragged(event));
+    const [start, end] = [editor.selection.mark?.span[0], lineUnder(event)?.[1]];
+    editor.previewSelection(start < end ? [start, end] : null);
   }
 
   function scrollAtEdge() {
@@ -55,7 +59,8 @@ export function followPointer(frame, currentEditor) {
     const onScrollBar =
       event.target === document.documentElement && event.offsetX >= event.target.clientWidth;
     if (event.button !== 0 || onScrollBar || !editor.lines.all.length) return;
-    const offset = event.shiftKey && editor.selection ? editor.selection[0] : frame.offsetAt(event);
+    const { span } = editor.selection;
+    const offset = event.shiftKey && span ? span[0] : frame.offsetAt(event);
     if (offset === null) return;
     const handle = event.composedPath()[0].classList?.contains("handle");
     drag = { offset, handle, x: event.pageX, y: event.pageY, moved: false };
@@ -71,20 +76,29 @@ export function followPointer(frame, currentEditor) {
 
   on("pointerup", (event) => {
     if (!drag) return;
-    const plain = !(event.shiftKey || event.ctrlKey || event.metaKey);
-    if (!drag.handle) editor.pick(dragged(event), { quick: plain });
-    else if (drag.moved) editor.moveEnd(lineUnder(event)[1]);
-    else editor.previewEnd(null);
+    editor.previewSelection(null);
+    // A click on a handle is meant for the line under it.
+    if (drag.handle && drag.moved) {
+      const end = (lineUnder(event) ?? editor.lines.near(drag.offset))[1];
+      screen.run({ plan: (editor) => moveEnd(editor, { end }) });
+    } else {
+      const { shiftKey, ctrlKey, metaKey } = event;
+      const how = ctrlKey || metaKey ? "text" : shiftKey ? "extend" : drag.moved ? "drag" : "click";
+      screen.pick(dragged(event), how);
+    }
     drag = null;
   });
 
   on("pointercancel", () => (drag = null));
-  document.documentElement.addEventListener("pointerleave", () => currentEditor()?.hover(null));
+  document.documentElement.addEventListener("pointerleave", () => screen.editor?.hover(null));
 
   on("contextmenu", (event) => {
     event.preventDefault();
-    const line = lineUnder(event);
     // On a Mac, Ctrl with a click comes here too, and that must not remove anything.
-    if (line && !event.ctrlKey) editor.removeAt(line);
+    if (event.ctrlKey) return;
+    const offset = frame.offsetAt(event);
+    const isUnder = ({ span }) => span[0] <= offset && offset < span[1] && frame.isAt(span, event);
+    const row = offset !== null && editor.rows.findLast(isUnder);
+    if (row) screen.run({ plan: (editor) => ({ ...removing(editor, [row]), announced: true }) });
   });
 }

@@ -1,16 +1,19 @@
-"""Every change a person can make to their marks. Marks are named by their spans."""
+"""Every change a person can make to their marks. An edit names its marks by their spans."""
 
 import secrets
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from itertools import pairwise
+from typing import ClassVar, Literal, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from midashi.page import Page
+from midashi.page.marks import completed
 from midashi.structure import (
     AnyMark,
+    Content,
     Heading,
     Kind,
     Layer,
@@ -21,40 +24,43 @@ from midashi.structure import (
     Structure,
     contains,
     crosses,
-    outer_first,
     overlap,
     spans_in,
 )
-from midashi.wording import opening_of
 from midashi_workbench.editing import scopes
-from midashi_workbench.editing.proposals import proposals
+from midashi_workbench.editing.page_index import PageIndex, index_of
 from midashi_workbench.editing.rules import (
-    NOUNS,
     RefusedError,
-    clashes,
     require_fit,
     require_on_page,
     spans_of,
+    with_layer,
 )
-from midashi_workbench.editing.survey import Survey, survey_of
+from midashi_workbench.translation import N_, t
+
+Marked = TypeVar("Marked", bound=AnyMark)
+
+UNCHECKED = "?"
+"""The id of a suggestion, which stands among the marks while an edit is applied."""
 
 
 @dataclass(frozen=True)
-class Desk:
+class EditContext:
     """The page being marked, and the help that its task allows."""
 
     page: Page
     proposing: bool = True
     suggest: Callable[[str], Structure] | None = None
     """Gives a system's answer, by its name."""
+    fixed_scopes: frozenset[Span] = frozenset()
 
     @property
-    def survey(self) -> Survey:
-        return survey_of(self.page)
+    def index(self) -> PageIndex:
+        return index_of(self.page)
 
     def require_proposals(self) -> None:
         if not self.proposing:
-            raise RefusedError("Proposals are off in this task.")
+            raise RefusedError(t("Proposals are off in this task."))
 
 
 class Edit(Struct, frozen=True, kw_only=True, tag_field="do", tag=str.lower):
@@ -66,94 +72,132 @@ class Edit(Struct, frozen=True, kw_only=True, tag_field="do", tag=str.lower):
 
 class LayerEdit(Edit, frozen=True):
     layer: Layer
+    summary: ClassVar[str]
+    """Its line in the history, where `{text}` quotes the first mark that it changed."""
 
-    def apply(self, desk: Desk, marks: Structure) -> Structure:
+    @property
+    def named(self) -> Sequence[Span]:
+        """The marks that it acts on. To act on a suggestion is to accept it."""
+        return ()
+
+    @property
+    def claimed(self) -> Sequence[Span]:
+        """The text that it marks anew. Suggestions in the way give way."""
+        return ()
+
+    def apply(self, context: EditContext, marks: Structure) -> Structure:
         """The marks after the edit, each with an id and its text. Raises `RefusedError`."""
-        changed = list(self.change(desk, marks))
-        if self.seen and desk.suggest:
-            # Tracing a suggestion by hand flatters its system as much as accepting it does.
-            shown = set(spans_of(desk.suggest(self.seen), self.layer))
-            changed = [
-                _suggested(mark, self.seen) if _is_new_among(mark, shown) else mark
-                for mark in changed
-            ]
-        changed = [_completed(desk.page, mark) for mark in changed]
-        if self.layer != "repeats":
-            changed.sort(key=lambda mark: outer_first(mark.span))
-        return _with_layer(marks, self.layer, changed)
+        changed = (_completed(context.page, self.layer, m) for m in self.change(context, marks))
+        return with_layer(marks, self.layer, changed)
 
-    def change(self, desk: Desk, marks: Structure) -> Sequence[AnyMark]:
+    def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
         raise NotImplementedError
 
 
-class Mark(LayerEdit, frozen=True):
-    """One heading, segment or block. Marking a heading again changes its kind."""
-
+class EditOfOne(LayerEdit, frozen=True):
     span: Span
-    kind: Kind = "title"
-    beside: Span | None = None
-    """A block of the repeat that the new block joins. Without it, a new repeat starts."""
 
-    def change(self, desk: Desk, marks: Structure) -> Sequence[AnyMark]:
-        if self.layer == "headings" and self.span in spans_of(marks, "headings"):
-            return [
-                replace(heading, kind=self.kind) if heading.span == self.span else heading
-                for heading in marks.headings or ()
-            ]
-        require_fit(desk.page, marks, self.layer, [self.span])
-        if self.layer == "repeats" and self.beside in spans_of(marks, "repeats"):
-            return [_joined(repeat, self.span, self.beside) for repeat in marks.repeats or ()]
-        return _added(desk, marks, self.layer, [self.span], self.kind, drawn=self.span)
+    @property
+    def named(self) -> Sequence[Span]:
+        return (self.span,)
 
 
-class MarkAlike(LayerEdit, frozen=True):
-    """One of the proposals for an example: its look-alike lines, or its whole repeat."""
-
-    span: Span
-    kind: Kind = "title"
-    choice: int = 0
-
-    def change(self, desk: Desk, marks: Structure) -> Sequence[AnyMark]:
-        desk.require_proposals()
-        require_on_page(desk.page, self.span)
-        offered = proposals(desk.page, marks, self.layer, self.span)
-        if not 0 <= self.choice < len(offered):
-            require_fit(desk.page, marks, self.layer, [self.span])
-            raise RefusedError("Nothing like that was found. Select a whole block, or mark singly.")
-        return _added(desk, marks, self.layer, offered[self.choice].spans, self.kind, self.span)
-
-
-class Remove(LayerEdit, frozen=True):
+class EditOfSome(LayerEdit, frozen=True):
     spans: tuple[Span, ...]
     alike: bool = False
     """Also the headings of the same look, or the rest of the repeat."""
 
-    def change(self, desk: Desk, marks: Structure) -> Sequence[AnyMark]:
-        gone = _targets(desk, marks, self.layer, self.spans, self.alike)
-        if self.layer == "headings":
-            return scopes.without(desk.survey, marks.headings or (), gone)
-        if self.layer == "segments":
-            return [segment for segment in marks.segments or () if segment.span not in gone]
-        left = (_with_blocks(r, {*r.blocks} - gone) for r in marks.repeats or ())
-        return [repeat for repeat in left if repeat.blocks]
+    @property
+    def named(self) -> Sequence[Span]:
+        return self.spans
+
+    def targets(self, context: EditContext, marks: Structure) -> set[Span]:
+        named = _require_marked(marks, self.layer, self.spans)
+        if self.alike and self.layer == "repeats":
+            return {b for r in marks.repeats or () if named & {*r.blocks} for b in r.blocks}
+        if self.alike and self.layer == "headings":
+            context.require_proposals()
+            headings, look_at = marks.headings or (), context.index.look_at
+            looks = {(h.kind, look_at(h.span)) for h in headings if h.span in named}
+            return {h.span for h in headings if (h.kind, look_at(h.span)) in looks}
+        return named
 
 
-class Resize(LayerEdit, frozen=True):
+class Add(EditOfOne, frozen=True, tag="mark"):
+    """Mark the selection, or what was proposed for it."""
+
+    kind: Kind = "title"
+    proposed: tuple[Span, ...] = ()
+    beside: Span | None = None
+    """A block of the repeat that the new block joins. Without it, a new repeat starts."""
+    instead_of: tuple[Span, ...] = ()
+    """What an earlier proposal for the same selection marked."""
+    summary = N_("Marked “{text}”")
+
+    @property
+    def claimed(self) -> Sequence[Span]:
+        return self.proposed or (self.span,)
+
+    @property
+    def named(self) -> Sequence[Span]:
+        return (self.beside,) if self.beside else ()
+
+    def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
+        layer, spans = self.layer, sorted(self.claimed)
+        if self.proposed:
+            context.require_proposals()
+        if any(one[1] > other[0] for one, other in pairwise(spans)):
+            raise RefusedError(t("The proposed marks overlap each other."))
+        if self.instead_of:
+            marks = Remove(layer, self.instead_of).apply(context, marks)
+        require_fit(context.page, marks, layer, spans)
+
+        def origin(*spans: Span) -> Origin:
+            return "drawn" if spans == (self.span,) else "proposed"
+
+        old = marks.marks(layer)
+        if layer == "repeats" and self.beside:
+            _require_marked(marks, layer, [self.beside])
+            return [_joined(repeat, self.span, self.beside) for repeat in marks.repeats or ()]
+        if layer == "repeats":
+            return [*old, Repeat(blocks=tuple(spans), origin=origin(*spans))]
+        if layer == "segments":
+            return [*old, *(Segment(span=span, origin=origin(span)) for span in spans)]
+        if layer == "content":
+            return _absorbing(old, [Content(span=span, origin=origin(span)) for span in spans])
+        new = [Heading(span=span, kind=self.kind, origin=origin(span)) for span in spans]
+        return placed(context, marks.headings or (), new)
+
+
+class Remove(EditOfSome, frozen=True):
+    summary = N_("Removed “{text}”")
+
+    def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
+        return removed(context, marks, self.layer, self.targets(context, marks))
+
+
+class Resize(EditOfOne, frozen=True):
     """Move a mark's edges. A block takes what it grows over from its neighbours."""
 
-    span: Span
     to: Span
+    summary = N_("Resized “{text}”")
 
-    def change(self, desk: Desk, marks: Structure) -> Sequence[AnyMark]:
-        _targets(desk, marks, self.layer, [self.span])
-        require_on_page(desk.page, self.to)
+    @property
+    def claimed(self) -> Sequence[Span]:
+        return (self.to,)
+
+    def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
+        _require_marked(marks, self.layer, [self.span])
+        require_on_page(context.page, self.to)
         if not overlap(self.span, self.to):
-            raise RefusedError("A mark cannot be moved off its text. Remove it and mark afresh.")
+            raise RefusedError(t("A mark cannot be moved off its text. Remove it and mark afresh."))
         if self.layer == "repeats":
-            return self._resized_block(desk, marks)
+            return self._resized_block(context, marks)
         mark = next(mark for mark in marks.marks(self.layer) if mark.span == self.span)
-        others = _with_layer(marks, self.layer, (m for m in marks.marks(self.layer) if m != mark))
+        others = with_layer(marks, self.layer, (m for m in marks.marks(self.layer) if m != mark))
         moved = replace(mark, span=self.to, text="")
+        if isinstance(moved, Content):
+            return _absorbing(others.marks("content"), [moved])
         if isinstance(moved, Heading) and moved.scope:
             scope = self.to[0], max(self.to[1], moved.scope[1])
             # The scopes that ended where it started follow its start.
@@ -163,69 +207,79 @@ class Resize(LayerEdit, frozen=True):
                 else h
                 for h in others.headings or ()
             )
-            moved, others = replace(moved, scope=scope), _with_layer(marks, "headings", ending)
+            moved, others = replace(moved, scope=scope), with_layer(marks, "headings", ending)
             if any(h.scope and crosses(h.scope, scope) for h in others.headings or ()):
-                raise RefusedError("Its scope would cross another.")
-        require_fit(desk.page, others, self.layer, [self.to])
+                raise RefusedError(t("Its scope would cross another."))
+        require_fit(context.page, others, self.layer, [self.to])
         return [*others.marks(self.layer), moved]
 
-    def _resized_block(self, desk: Desk, marks: Structure) -> list[Repeat]:
+    def _resized_block(self, context: EditContext, marks: Structure) -> list[Repeat]:
         repeats = marks.repeats or ()
         own = next(repeat for repeat in repeats if self.span in repeat.blocks)
         new, kept = [self.to], []
-        for start, end in own.blocks:
-            if (start, end) == self.span or contains(self.to, (start, end)):
-                continue
-            if not overlap(self.to, (start, end)):
-                kept.append((start, end))
-            elif rest := desk.survey.visible_part(
-                (start, self.to[0]) if start < self.to[0] else (self.to[1], end)
-            ):
-                new.append(rest)
-        others = _with_layer(marks, "repeats", (repeat for repeat in repeats if repeat != own))
-        require_fit(desk.page, others, "repeats", new)
+        for block in own.blocks:
+            if not overlap(self.to, block):
+                kept.append(block)
+            elif block != self.span:
+                new += _outside(context, block, self.to)
+        if len(own.blocks) > 1 == len(new + kept):
+            raise RefusedError(t("That would leave this repeat with one block."))
+        others = with_layer(marks, "repeats", (repeat for repeat in repeats if repeat != own))
+        require_fit(context.page, others, "repeats", new)
         return [_with_blocks(own, new + kept) if repeat == own else repeat for repeat in repeats]
 
 
-class ShiftLevel(LayerEdit, frozen=True, kw_only=True):
-    spans: tuple[Span, ...]
-    by: int
-    alike: bool = False
+class SetKind(EditOfSome, frozen=True, kw_only=True):
+    kind: Kind
     layer: Literal["headings"] = "headings"
+    summary = N_("Changed the kind of “{text}”")
 
-    def change(self, desk: Desk, marks: Structure) -> Sequence[AnyMark]:
-        chosen = _targets(desk, marks, "headings", self.spans)
-        alike = _targets(desk, marks, "headings", self.spans, self.alike)
-        moved = {span: span if span in chosen else min(chosen) for span in alike}
-        return scopes.shifted(desk.survey, marks.headings or (), moved, self.by)
+    def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
+        targets, kind = self.targets(context, marks), self.kind
+        return [
+            replace(accepted(h), kind=kind) if h.span in targets else h
+            for h in marks.headings or ()
+        ]
 
 
-class EndScope(LayerEdit, frozen=True, kw_only=True):
-    span: Span
+class ShiftLevel(EditOfSome, frozen=True, kw_only=True):
+    by: int
+    layer: Literal["headings"] = "headings"
+    summary = N_("Changed the level of “{text}”")
+
+    def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
+        targets, named = self.targets(context, marks), set(self.spans)
+        moved = {span: span if span in named else min(named) for span in targets}
+        return scopes.shifted(context.index, marks.headings or (), moved, self.by)
+
+
+class EndScope(EditOfOne, frozen=True, kw_only=True):
     end: int
     layer: Literal["headings"] = "headings"
+    summary = N_("Ended the scope of “{text}”")
 
-    def change(self, desk: Desk, marks: Structure) -> Sequence[AnyMark]:
-        _targets(desk, marks, "headings", [self.span])
-        require_on_page(desk.page, (0, self.end))
-        return scopes.with_scope_end(desk.survey, marks.headings or (), self.span, self.end)
+    def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
+        _require_marked(marks, "headings", [self.span])
+        require_on_page(context.page, (0, self.end))
+        return scopes.with_scope_end(context.index, marks.headings or (), self.span, self.end)
 
 
 class ProposeScopes(LayerEdit, frozen=True, kw_only=True):
     """Forget every scope, and propose them afresh."""
 
     layer: Literal["headings"] = "headings"
+    summary = N_("Proposed all scopes afresh")
 
-    def change(self, desk: Desk, marks: Structure) -> Sequence[AnyMark]:
-        return _placed(desk, (), [replace(h, scope=None) for h in marks.headings or ()])
+    def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
+        return placed(context, (), [replace(h, scope=None) for h in marks.headings or ()])
 
 
-class MakeMain(LayerEdit, frozen=True, kw_only=True):
-    span: Span
+class MakeMain(EditOfOne, frozen=True, kw_only=True):
     layer: Literal["repeats"] = "repeats"
+    summary = N_("Made the repeat of “{text}” the main list")
 
-    def change(self, desk: Desk, marks: Structure) -> Sequence[AnyMark]:
-        _targets(desk, marks, "repeats", [self.span])
+    def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
+        _require_marked(marks, "repeats", [self.span])
         return sorted(marks.repeats or (), key=lambda repeat: self.span not in repeat.blocks)
 
 
@@ -234,100 +288,149 @@ class Cut(LayerEdit, frozen=True, kw_only=True):
 
     at: int
     layer: Literal["segments"] = "segments"
+    summary = N_("Started a segment at “{text}”")
 
-    def change(self, desk: Desk, marks: Structure) -> Sequence[AnyMark]:
+    def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
+        require_on_page(context.page, (self.at, self.at + 1))
         segments = marks.segments or ()
         around = [s for s in segments if s.span[0] <= self.at < s.span[1]][-1:]
-        start, end = around[0].span if around else (0, len(desk.page.text))
+        start, end = around[0].span if around else (0, len(context.page.text))
         inner = [s.span for s in segments if s not in around and contains((start, end), s.span)]
         start = max([start, *(span[1] for span in inner if span[1] <= self.at)])
         end = min([end, *(span[0] for span in inner if span[0] > self.at)])
-        halves = [*filter(None, map(desk.survey.visible_part, [(start, self.at), (self.at, end)]))]
+        halves = _outside(context, (start, end), (self.at, self.at))
         if around and not inner:
             if len(halves) < 2:
-                raise RefusedError("A segment already starts there.")
-            marks = _with_layer(marks, "segments", (s for s in segments if s not in around))
-        require_fit(desk.page, marks, "segments", halves)
+                raise RefusedError(t("A segment already starts there."))
+            marks = with_layer(marks, "segments", (s for s in segments if s not in around))
+        require_fit(context.page, marks, "segments", halves)
         return [*marks.marks("segments"), *(Segment(span=half, origin="drawn") for half in halves)]
 
 
-class Accept(LayerEdit, frozen=True):
-    """A system's suggestion that has this span or block, or all that the layer has room for."""
+class Join(EditOfSome, frozen=True, kw_only=True):
+    """Make one segment of several, with all that lies between them."""
 
-    system: str
-    span: Span | None = None
+    layer: Literal["segments"] = "segments"
+    summary = N_("Joined the segments at “{text}”")
 
-    def change(self, desk: Desk, marks: Structure) -> Sequence[AnyMark]:
-        if desk.suggest is None:
-            raise RefusedError("Suggestions are off in this task.")
-        taken = [
-            _suggested(mark, self.system)
-            for mark in open_suggestions(marks, self.layer, desk.suggest(self.system))
-            if self.span is None or self.span in spans_in(mark)
+    def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
+        targets = self.targets(context, marks)
+        whole = min(start for start, _ in targets), max(end for _, end in targets)
+        others = with_layer(marks, "segments", removed(context, marks, "segments", targets))
+        require_fit(context.page, others, "segments", [whole])
+        return [*others.marks("segments"), Segment(span=whole, origin="drawn")]
+
+
+class LeaveOut(EditOfOne, frozen=True, kw_only=True):
+    """Take a stretch out of the main content."""
+
+    layer: Literal["content"] = "content"
+    summary = N_("Left “{text}” out of the main content")
+
+    def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
+        parts = marks.content or ()
+        cut = [part for part in parts if overlap(part.span, self.span)]
+        if not cut:
+            raise RefusedError(t("That is not in the main content."))
+        rests = [
+            replace(part, span=rest, id="", text="")
+            for part in cut
+            for rest in _outside(context, part.span, self.span)
         ]
-        if not taken:
-            raise RefusedError("No such suggestion is left.")
-        old = marks.marks(self.layer)
-        new = [mark for mark in taken if isinstance(mark, Heading)]
-        old_scopes = [Segment(span=h.scope or h.span) for h in marks.headings or ()]
-        new_scopes = [heading.scope or heading.span for heading in new]
-        if clashes(Structure(segments=tuple(old_scopes)), "segments", new_scopes):
-            return _placed(desk, marks.headings or (), [replace(h, scope=None) for h in new])
-        return [*old, *taken]
+        return [*(part for part in parts if part not in cut), *rests]
 
 
-def open_suggestions(marks: Structure, layer: Layer, answer: Structure) -> list[AnyMark]:
-    """The marks of a system's answer that are not there yet and cross none that are."""
-    spans = spans_of(answer, layer)
-    refused = {spans[index] for index in clashes(marks, layer, spans)}
-    return [mark for mark in answer.marks(layer) if refused.isdisjoint(spans_in(mark))]
+class Check(EditOfSome, frozen=True):
+    """An edit of suggestions alone: those that are named, or all if none is."""
+
+    def suggestions(self, context: EditContext, marks: Structure) -> set[Span]:
+        unchecked = [mark for mark in marks.marks(self.layer) if mark.id == UNCHECKED]
+        if self.spans:
+            targets = self.targets(context, marks)
+            unchecked = [mark for mark in unchecked if targets.intersection(spans_in(mark))]
+        if not unchecked:
+            raise RefusedError(t("No such suggestion is left."))
+        return {span for mark in unchecked for span in spans_in(mark)}
+
+    @property
+    def named(self) -> Sequence[Span]:
+        return ()
 
 
-def _added(
-    desk: Desk, marks: Structure, layer: Layer, spans: Sequence[Span], kind: Kind, drawn: Span
+class Accept(Check, frozen=True):
+    summary = N_("Accepted “{text}”")
+
+    def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
+        taken = self.suggestions(context, marks)
+        return [accepted(m) if spans_in(m)[0] in taken else m for m in marks.marks(self.layer)]
+
+
+class Reject(Check, frozen=True):
+    summary = N_("Rejected “{text}”")
+
+    def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
+        return removed(context, marks, self.layer, self.suggestions(context, marks))
+
+
+def accepted(mark: Marked) -> Marked:
+    return replace(mark, id="", reason=None) if mark.id == UNCHECKED else mark
+
+
+def removed(
+    context: EditContext, marks: Structure, layer: Layer, gone: set[Span]
 ) -> Sequence[AnyMark]:
-    def origin(*spans: Span) -> Origin:
-        return "drawn" if spans == (drawn,) else "proposed"
-
+    if layer == "headings":
+        return scopes.without(context.index, marks.headings or (), gone, context.fixed_scopes)
     if layer == "repeats":
-        return [*marks.marks(layer), Repeat(blocks=tuple(spans), origin=origin(*spans))]
-    if layer == "segments":
-        return [*marks.marks(layer), *(Segment(span=span, origin=origin(span)) for span in spans)]
-    old = marks.headings or ()
-    new = [Heading(span=span, kind=kind, origin=origin(span)) for span in spans]
+        left = (_with_blocks(r, {*r.blocks} - gone) for r in marks.repeats or ())
+        return [repeat for repeat in left if repeat.blocks]
+    return [mark for mark in marks.marks(layer) if mark.span not in gone]
+
+
+def placed(
+    context: EditContext,
+    old: Sequence[Heading],
+    new: Sequence[Heading],
+    answer: Sequence[Heading] = (),
+) -> list[Heading]:
+    """Old and new headings together, the new ones with scopes."""
     if old and all(heading.scope is None for heading in old):
-        return [*old, *new]  # Gold without scopes does not gain a few by accident.
-    return _placed(desk, old, new)
+        # Gold without scopes does not gain a few by accident.
+        return sorted([*old, *(replace(h, scope=None) for h in new)], key=lambda h: h.span)
+    if (context.proposing or answer) and context.page.lines:
+        return scopes.with_proposed(context.index, old, new, answer)
+    return scopes.with_siblings(context.index, old, new)
 
 
-def _placed(desk: Desk, old: Sequence[Heading], new: Sequence[Heading]) -> list[Heading]:
-    place = scopes.with_proposed if desk.proposing and desk.page.lines else scopes.with_siblings
-    return place(desk.survey, old, new)
+def _require_marked(marks: Structure, layer: Layer, spans: Sequence[Span]) -> set[Span]:
+    if not spans or not set(spans).issubset(spans_of(marks, layer)):
+        raise RefusedError(t("That mark is no longer there."))
+    return set(spans)
 
 
-def _targets(
-    desk: Desk, marks: Structure, layer: Layer, spans: Sequence[Span], alike: bool = False
-) -> set[Span]:
-    """The marked spans among `spans`, and on request those like them."""
-    marked = spans_of(marks, layer)
-    targets = set(spans).intersection(marked)
-    if not targets:
-        raise RefusedError(f"There is no {NOUNS[layer]} there.")
-    if alike and layer == "repeats":
-        return {b for r in marks.repeats or () if targets & {*r.blocks} for b in r.blocks}
-    if alike and layer == "headings":
-        desk.require_proposals()
-        looks = {desk.survey.look_at(span) for span in targets}
-        return {span for span in marked if desk.survey.look_at(span) in looks}
-    return targets
+def _outside(context: EditContext, span: Span, hole: Span) -> list[Span]:
+    """What is visible of a span before a hole in it, and after."""
+    return [
+        *filter(None, map(context.index.visible_part, [(span[0], hole[0]), (hole[1], span[1])]))
+    ]
+
+
+def _absorbing(old: Sequence[AnyMark], new: Sequence[Content]) -> list[AnyMark]:
+    """Each new part of the content takes in those that it overlaps."""
+    parts = list(old)
+    for part in new:
+        met = [part.span, *(other.span for other in parts if overlap(other.span, part.span))]
+        whole = min(start for start, _ in met), max(end for _, end in met)
+        parts = [*(other for other in parts if other.span not in met), replace(part, span=whole)]
+    return parts
 
 
 def _joined(repeat: Repeat, block: Span, beside: Span) -> Repeat:
     if beside not in repeat.blocks:
         return repeat
-    if any(contains(other, block) for other in repeat.blocks):
-        raise RefusedError("That lies inside a block of this repeat. Start a new repeat for it.")
-    return _with_blocks(repeat, [block, *(b for b in repeat.blocks if not contains(block, b))])
+    if any(overlap(other, block) for other in repeat.blocks):
+        raise RefusedError(t("That overlaps a block of this repeat. Press R to start a new one."))
+    return _with_blocks(repeat, [block, *repeat.blocks])
 
 
 def _with_blocks(repeat: Repeat, blocks: Iterable[Span]) -> Repeat:
@@ -335,23 +438,11 @@ def _with_blocks(repeat: Repeat, blocks: Iterable[Span]) -> Repeat:
     return repeat if ordered == repeat.blocks else replace(repeat, blocks=ordered, texts=())
 
 
-def _with_layer(marks: Structure, layer: Layer, changed: Iterable[AnyMark]) -> Structure:
-    return replace(marks, **{layer: tuple(changed)})
-
-
-def _is_new_among(mark: AnyMark, spans: set[Span]) -> bool:
-    return not mark.id and mark.origin is not None and spans.issuperset(spans_in(mark))
-
-
-def _suggested(mark: AnyMark, system: str) -> AnyMark:
-    return replace(mark, id="", origin="suggested", suggested_by=system, reason=None)
-
-
-def _completed(page: Page, mark: AnyMark) -> AnyMark:
-    missing: dict[str, Any] = {} if mark.id else {"id": secrets.token_hex(4)}
-    if isinstance(mark, Repeat):
-        if not mark.texts:
-            missing["texts"] = tuple(opening_of(page, block) for block in mark.blocks)
-    elif not mark.text:
-        missing["text"] = opening_of(page, mark.span)
-    return replace(mark, **missing) if missing else mark
+def _completed(page: Page, layer: Layer, mark: AnyMark) -> AnyMark:
+    """The marks that an edit left alone stay exactly as they were."""
+    if mark.id == UNCHECKED or (
+        mark.id and (mark.texts if isinstance(mark, Repeat) else mark.text)
+    ):
+        return mark
+    alone = with_layer(Structure(), layer, [mark])
+    return completed(alone, page, lambda: secrets.token_hex(4)).marks(layer)[0]

@@ -7,10 +7,12 @@ from msgspec import Struct
 
 from midashi.page import Page
 from midashi.structure import Layer, Span, Structure
+from midashi_workbench.editing.content_around import content_around
 from midashi_workbench.editing.like_blocks import like_blocks
 from midashi_workbench.editing.look_alikes import look_alikes
+from midashi_workbench.editing.page_index import index_of
 from midashi_workbench.editing.rules import fitting
-from midashi_workbench.editing.survey import survey_of
+from midashi_workbench.translation import t, tn
 
 OFFERED = 5
 CONSIDERED = 12
@@ -24,16 +26,29 @@ class Proposal(Struct, frozen=True):
 def proposals(page: Page, marks: Structure, layer: Layer, example: Span) -> list[Proposal]:
     """Different sets of marks like the example that the layer has room for, the likeliest first."""
     offered: dict[tuple[Span, ...], Proposal] = {}
-    for name, found in _candidates(page, layer == "headings", example):
+    for name, found in _candidates(page, layer, example):
         spans = tuple(fitting(marks, layer, found))
         if len(spans) >= (2 if layer == "repeats" else 1):
-            offered.setdefault(spans, Proposal(name, spans))
+            offered.setdefault(spans, Proposal(_named(page, layer, name, spans), spans))
         if len(offered) == OFFERED:
             break
     return list(offered.values())
 
 
 @lru_cache(maxsize=32)
-def _candidates(page: Page, headings: bool, example: Span) -> list[tuple[str, list[Span]]]:
-    find = look_alikes if headings else like_blocks
-    return list(islice(find(survey_of(page), example), CONSIDERED))
+def _candidates(page: Page, layer: Layer, example: Span) -> list[tuple[str, list[Span]]]:
+    if layer == "headings":
+        return list(islice(look_alikes(index_of(page), example), CONSIDERED))
+    find = content_around if layer == "content" else like_blocks
+    return [("", spans) for spans in islice(find(index_of(page), example), CONSIDERED)]
+
+
+def _named(page: Page, layer: Layer, name: str, spans: tuple[Span, ...]) -> str:
+    if name:
+        return t(name)
+    lines = sum(len(page.lines_in(span)) for span in spans)
+    if layer == "content":
+        return tn("{count} line", "{count} lines", lines)
+    return tn(
+        "{count} block, {lines} lines", "{count} blocks, {lines} lines", len(spans), lines=lines
+    )

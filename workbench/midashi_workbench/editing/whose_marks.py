@@ -11,9 +11,12 @@ from midashi_workbench.store.files import StoreError
 from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.gold_status import GoldStatus
 from midashi_workbench.store.tasks import assignees
+from midashi_workbench.translation import t
 
 
-class Use(Struct, frozen=True):
+class GoldUse(Struct, frozen=True):
+    """Whether evaluation uses a layer of a record."""
+
     counts: bool
     text: str
     instead: str = ""
@@ -33,24 +36,30 @@ def gold_author(dataset: Dataset, page_id: str, layer: Layer) -> str:
     return GOLD
 
 
-def uses(dataset: Dataset, page_id: str, author: str, record: Annotation) -> dict[Layer, Use]:
+def gold_uses(
+    dataset: Dataset, page_id: str, author: str, record: Annotation
+) -> dict[Layer, GoldUse]:
     try:
         gold = read_gold(dataset, page_id)
         gold_record = record if author == GOLD else read_annotation(dataset, page_id, GOLD)
     except StoreError as error:
-        return dict.fromkeys(LAYERS, Use(False, f"This page is not scored: {error}"))
+        return dict.fromkeys(
+            LAYERS, GoldUse(False, t("This page is not scored: {cause}", cause=error))
+        )
 
-    def use(layer: Layer) -> Use:
+    def use(layer: Layer) -> GoldUse:
         used = gold.author.get(layer, GOLD if gold_record.state(layer) != "not started" else author)
         if used != author:
-            whose = "the gold record" if used == GOLD else f"the marks of {used}"
-            return Use(False, f"Not counted: evaluation uses {whose}.", used)
+            if used == GOLD:
+                return GoldUse(False, t("Not counted: evaluation uses the gold record."), used)
+            text = t("Not counted: evaluation uses the marks of {name}.", name=used)
+            return GoldUse(False, text, used)
         if layer in gold.author:
-            return Use(True, "Counted: evaluation uses these marks as gold.")
+            return GoldUse(True, t("Counted: evaluation uses these marks as gold."))
         if gold.status[layer] is GoldStatus.OUT_OF_DATE:
-            return Use(False, "Not counted until it is merged or adjudicated again.")
+            return GoldUse(False, t("Not counted until it is merged or adjudicated again."))
         if layer in gold.unmerged and author != GOLD:
-            return Use(False, "Not counted until merged with the others' marks.")
-        return Use(False, "Not counted until this layer is done.")
+            return GoldUse(False, t("Not counted until merged with the others' marks."))
+        return GoldUse(False, t("Not counted until this layer is done."))
 
     return {layer: use(layer) for layer in LAYERS}

@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from midashi.structure import LAYERS, Layer, Structure
+from midashi.structure import LAYERS, Layer, Span, Structure
 from midashi_workbench.store import revisions
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.files import (
@@ -36,6 +36,20 @@ class Status(Struct, frozen=True, omit_defaults=True):
     """Why the layer was skipped."""
 
 
+class Choices(Struct, frozen=True, omit_defaults=True):
+    """What a person decided on a layer that its marks do not show."""
+
+    rejected: tuple[Span, ...] = ()
+    """What they removed, corrected or turned down. It is not suggested to them again."""
+    fixed_scopes: tuple[Span, ...] = ()
+    """Scopes whose end they set by hand."""
+    fixed_main: bool = False
+    """They chose the main list."""
+    system: str = ""
+    suggested_scopes: tuple[Span, ...] = ()
+    """Of that system's unchecked headings, as the edits so far have left them."""
+
+
 class Annotation(Record, frozen=True, kw_only=True):
     text_sha256: str
     revision: int = 0
@@ -52,6 +66,7 @@ class Annotation(Record, frozen=True, kw_only=True):
     guideline: str = ""
     """The version of the guideline in force at the last edit."""
     marks: Structure = Structure()
+    choices: dict[Layer, Choices] = field(default_factory=dict)
 
     def state(self, layer: Layer) -> State:
         return self.status.get(layer, Status()).state
@@ -96,14 +111,14 @@ class Draft:
         self.current = self._stored = stored
         self._path = path
         self._log = path.parent / "revisions" / f"{path.stem}.jsonl"
-        self._steps: list[tuple[Annotation, str]] = []
+        self._steps: list[tuple[Annotation, str, dict[str, str]]] = []
 
-    def advance(self, annotation: Annotation, summary: str, tab: str = "") -> None:
+    def advance(self, annotation: Annotation, summary: str, tab: str = "", **values: str) -> None:
         self.current = replace(annotation, revision=self.current.revision + 1, tab=tab)
-        self._steps.append((self.current, summary))
+        self._steps.append((self.current, summary, values))
 
     def revision(self, number: int) -> Annotation | None:
-        for annotation in (self._stored, *(annotation for annotation, _ in self._steps)):
+        for annotation in (self._stored, *(step[0] for step in self._steps)):
             if annotation.revision == number:
                 return annotation
         if content := revisions.content_of(self._log, number):
@@ -123,8 +138,8 @@ class Draft:
             revisions.append(self._log, b"", [(self._unlogged(), base)])
         now = _timestamp(datetime.now(UTC))
         versions = [
-            (Revision(annotation.revision, now, summary), encode_record(annotation))
-            for annotation, summary in self._steps
+            (Revision(annotation.revision, now, summary, values), encode_record(annotation))
+            for annotation, summary, values in self._steps
         ]
         write_atomically(self._path, versions[-1][1])
         # An imported record gets no second copy until it changes. The marks are safe by now, so

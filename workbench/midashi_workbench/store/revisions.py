@@ -18,13 +18,15 @@ from midashi_workbench.store.files import FORMAT, reporting
 LONG_LINE = 400
 
 
-class Revision(msgspec.Struct, frozen=True):
+class Revision(msgspec.Struct, frozen=True, omit_defaults=True):
     number: int
     time: str
     summary: str
+    """In English. With `values`, a message of the catalogue that has placeholders for them."""
+    values: dict[str, str] = {}
 
 
-class _Entry(Revision, frozen=True):
+class _Entry(Revision, frozen=True, kw_only=True):
     format: int
     base: str
     pieces: list[str | tuple[int, int]]
@@ -48,8 +50,8 @@ def append(path: Path, base: bytes, versions: Sequence[tuple[Revision, bytes]]) 
     base_hash, old = _hash(base) if base else "", _pieces(base)
     for revision, content in versions:
         new, new_hash = _pieces(content), _hash(content)
-        about = revision.number, revision.time, revision.summary
-        entry = _Entry(*about, FORMAT, base_hash, _difference(old, new), new_hash)
+        about, pieces = msgspec.structs.astuple(revision), _difference(old, new)
+        entry = _Entry(*about, format=FORMAT, base=base_hash, pieces=pieces, hash=new_hash)
         lines.append(msgspec.json.encode(entry) + b"\n")
         base_hash, old = new_hash, new
     with reporting(f"write {path}"):
@@ -59,7 +61,7 @@ def append(path: Path, base: bytes, versions: Sequence[tuple[Revision, bytes]]) 
 def listed(path: Path) -> list[Revision]:
     """Oldest first."""
     by_number = {entry.number: entry for entry in _entries(path)}
-    return [Revision(e.number, e.time, e.summary) for _, e in sorted(by_number.items())]
+    return [Revision(e.number, e.time, e.summary, e.values) for _, e in sorted(by_number.items())]
 
 
 def content_of(path: Path, number: int) -> bytes | None:

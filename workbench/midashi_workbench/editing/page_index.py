@@ -1,29 +1,30 @@
 """How each line of a page looks and where it stands in the element tree, worked out once."""
 
 from bisect import bisect_left
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property, lru_cache
 
-from midashi.page import IMAGE, Box, Line, Page, Style
+from midashi.page import IMAGE, Box, Line, Page
+from midashi.page.model import numbered
 from midashi.structure import Span, contains
 
-Lines = tuple[int, int]
+LineRange = tuple[int, int]
 """Half-open range of indexes in `Page.lines`."""
 
 
-class Survey:
+class PageIndex:
     """Lists named for an attribute hold a number a line, equal where the lines agree on it."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
         self._looks: dict[Span, Hashable] = {}
 
-    def lines_of(self, span: Span) -> Lines:
+    def lines_of(self, span: Span) -> LineRange:
         lines = self.page.lines_in(span)
         return lines.start, lines.stop
 
-    def span_of(self, lines: Lines) -> Span:
-        return self.page.lines[lines[0]].start, self.page.lines[lines[1] - 1].end
+    def span_of(self, lines: LineRange) -> Span:
+        return self.page.span_of(range(*lines))
 
     def visible_part(self, span: Span) -> Span | None:
         """The span less any hidden text at its ends."""
@@ -54,14 +55,14 @@ class Survey:
         return [box for box in around if span[1] <= boxes[box].end]
 
     def run_at(self, offset: int) -> int:
-        return bisect_left(self.page.runs, offset + 1, key=lambda run: run.end)
+        return self.page.runs_in((offset, offset + 1)).start
 
     def ladder(self, span: Span) -> list[Span]:
         """The steps by which a selection can shrink and grow, smallest first, itself included."""
         first_run = self.page.runs[self.run_at(span[0])]
         steps = {span, (first_run.start, first_run.end)}
         for box in self.ancestors(first_run.box):
-            steps.add((self.page.boxes[box].start, self.page.boxes[box].end))
+            steps.add(self.page.boxes[box].span)
         first, end = self.lines_of(span)
         if first < end:
             steps |= {self.span_of((first, first + 1)), self.span_of((first, end))}
@@ -71,11 +72,6 @@ class Survey:
             if fits and (not ladder or contains(step, ladder[-1])):
                 ladder.append(step)
         return ladder
-
-    def lead_box(self, line: Line) -> int:
-        """The element of a line's first text, passing over a bullet or an icon."""
-        runs = self.page.runs[line.first_run : line.last_run + 1]
-        return next((run for run in runs if any(map(str.isalnum, run.text))), runs[0]).box
 
     def line_at(self, span: Span) -> int:
         """Its first line; for hidden text, the nearest."""
@@ -88,11 +84,8 @@ class Survey:
             self._looks[span] = self.look[at], self.markup[at], number_depth(self.page.lines[at])
         return self._looks[span]
 
-    def style_of(self, line: Line) -> Style:
-        return self.page.boxes[self.lead_box(line)].style
-
     @cached_property
-    def box_lines(self) -> list[Lines]:
+    def box_lines(self) -> list[LineRange]:
         """For each box, the lines that start in it."""
         starts = self.page.line_starts
         return [(bisect_left(starts, b.start), bisect_left(starts, b.end)) for b in self.page.boxes]
@@ -134,20 +127,13 @@ class Survey:
 
     @cached_property
     def font(self) -> list[int]:
-        def font(line: Line) -> Hashable:
-            lead = self.style_of(line)
-            face = lead.size, lead.weight, lead.italic, lead.uppercase, lead.family
-            return face, line.emphasis, line.image, line.run_in, line.separator
-
-        return numbered(map(font, self.page.lines))
+        """The page's fonts, with run-in titles and separators set apart."""
+        roles = ((line.run_in, line.separator) for line in self.page.lines)
+        return numbered(zip(self.page.fonts, roles, strict=True))
 
     @cached_property
     def look(self) -> list[int]:
-        def look(line: Line) -> Hashable:
-            lead = self.style_of(line)
-            return lead.color, lead.background, lead.underline, lead.align, line.link
-
-        return numbered(zip(self.font, map(look, self.page.lines), strict=True))
+        return numbered(zip(self.font, self.page.looks, strict=True))
 
     @cached_property
     def markup(self) -> list[int]:
@@ -194,8 +180,8 @@ class Survey:
 
 
 @lru_cache(maxsize=16)
-def survey_of(page: Page) -> Survey:
-    return Survey(page)
+def index_of(page: Page) -> PageIndex:
+    return PageIndex(page)
 
 
 def names_of(box: Box) -> str:
@@ -205,11 +191,6 @@ def names_of(box: Box) -> str:
 def number_depth(line: Line) -> int:
     """2 for a line numbered 1.2; 1 for one numbered 1, or not at all."""
     return max(1, len([part for part in line.number.split(".") if part]))
-
-
-def numbered(keys: Iterable[Hashable]) -> list[int]:
-    numbers: dict[Hashable, int] = {}
-    return [numbers.setdefault(key, len(numbers)) for key in keys]
 
 
 def _size(span: Span) -> Span:
