@@ -76,6 +76,7 @@ export class Editor {
   selectText(span, reveal = null) {
     if (span) this.selection.selectText(span);
     else this.selection.clear();
+    if (!span) this.screen.frame.putBack();
     this.changed(reveal);
   }
 

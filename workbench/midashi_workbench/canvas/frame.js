@@ -165,7 +165,7 @@ export class Frame extends EventTarget {
   /** Brings the start of a span into view, out of any carousel or box that hides it. */
   reveal(span) {
     if (!this.text?.runs.length) return;
-    if (this.#visibility.putBack()) this.#forget();
+    this.putBack();
     const index = this.#firstRun(span);
     const run = this.text.runs[index];
     const element = elementOf(run);
@@ -186,6 +186,11 @@ export class Frame extends EventTarget {
     if (!this.#covers(index).length) return;
     this.#visibility.uncover(element, this.#covers(index));
     this.#forget();
+  }
+
+  /** Shows the page as it was before `reveal` brought something out. */
+  putBack() {
+    if (this.text && this.#visibility.putBack()) this.#forget();
   }
 
   /** The index of a span's first run that has a box, or else of its very first. */
