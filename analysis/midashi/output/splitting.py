@@ -162,12 +162,12 @@ def _cut(pieces: Part, find_starts: Callable[[str], list[int]]) -> list[Part]:
 
 def _sentence_starts(text: str) -> list[int]:
     """Asked for the least that it can give of two sentences or more, the splitter gives one."""
-    return [
-        start + offset
-        for start, window in TextSplitter(_WINDOW).chunk_indices(text)
-        for offset, _ in TextSplitter((1, len(window) + 1)).chunk_indices(window + "。X")
-        if offset < len(window)
-    ]
+    starts = []
+    for start in range(0, len(text), _WINDOW):
+        window = text[start : start + _WINDOW]
+        found = TextSplitter((1, len(window.strip()) + 1)).chunk_indices(window.rstrip() + "。X")
+        starts += [start + offset for offset, _ in found[1:-1]]
+    return starts
 
 
 def _word_starts(text: str) -> list[int]:
