@@ -106,6 +106,13 @@ def test_the_main_flag_and_the_main_option_agree():
     assert [(s.text, s.main) for s in analysis.sections(main=True)] == [("Text\nMore", True)]
 
 
+def test_the_main_content_does_not_tear_a_table_or_code():
+    page = parse_page("<table><tr><th>A<th>B<tr><td>1<td>2</table><p>Text<pre>a\nb\nc\nd\ne</pre>")
+    analysis = Analysis(page, Structure(content=(Content(span=(1, 2)), Content(span=(3, 9)))))
+    assert analysis.markdown(main=True) == "| A | B |\n| --- | --- |\n| 1 | 2 |\n\nText\n"
+    assert [chunk.main for chunk in analysis.chunks()] == [True, False]
+
+
 class RandomPage:
     """Markup whose visible words are w0x, w1x and so on, in order. Hidden ones are `secret`."""
 

@@ -41,6 +41,9 @@ def rows(markup, *titles):
             "10^6 litres, 2^(n+1), 10^(3)kg",
         ),
         ("5<span style='vertical-align:super'>2</span> m", "5^2 m"),
+        ("<style>sup{vertical-align:baseline;position:relative}</style>10<sup>6</sup>", "10^6"),
+        ("<del style=text-decoration:none><span>90</span></del>75", "~~90~~ 75"),
+        ("10<sup>-3</sup> or 2<sup>2<sup>n</sup></sup>", "10^-3 or 2^(2^n)"),
         ("the 1<sup>st</sup> Heron<sup>®</sup>", "the 1st Heron®"),
         ("H<sub>2</sub>O", "H2O"),
         ("101<sub>2</sub> and log<sub>2</sub>8", "101_2 and log_(2)8"),
@@ -113,6 +116,9 @@ def numbered(row):
         "<table data-lang=python style=white-space:pre>"
         + numbered("<tr><td class=blob-num><td class=blob-code>{line}&#10;")
         + "</table>",
+        "<div class=lang-python><div>1<br>2<br>3<br>4<br>5</div>"
+        f"<pre>{numbered('{line}&#10;')}</pre></div>",
+        f"<div class=lang-python>{numbered('<pre class=editor-line>{line}<br></pre>')}</div>",
         "<pre><code class=language-python style=display:grid>"
         + numbered("<span class=line>{line}</span>&#10;")
         + "</code></pre>",
@@ -124,6 +130,10 @@ def numbered(row):
 def test_code_is_one_fence_with_its_lines_and_language(markup):
     assert markdown(markup) == f"```python\n{FARE}\n```"
     assert plain(markup) == FARE
+
+
+def test_an_exponent_in_code_stays_one():
+    assert plain("<p><code>2<sup>31</sup>-1</code><pre>x<sup>2</sup></pre>") == "2^31-1\nx^2"
 
 
 def test_a_title_does_not_tear_code_apart():

@@ -115,7 +115,7 @@ def test_images_come_along_even_when_the_snapshot_shares_them():
     original = parse_page("<p>Text</p>" + "<p><img src=a.gif alt=A></p>" * 3)
     small = whole(freeze(original, "http://example.org/", lambda url: image).data)
     assert len(main_of(small).select("img")) == 3
-    assert small.html.count(base64.b64encode(image).decode()) == 1
+    assert small.html.count(base64.b64encode(image).decode()) == 2
     assert main_of(whole("<p><img src=http://example.org/a.gif alt=Gone></p>")).text == "Gone"
 
 

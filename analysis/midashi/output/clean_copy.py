@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from midashi.output.addresses import Addresses
 from midashi.output.cleaning import clean
+from midashi.output.content import whole_blocks
 from midashi.output.markup import Writer
 from midashi.output.pieces import PARAGRAPH, SPACE, Piece, Place, within, within_all
 from midashi.output.text import to_plain_text
-from midashi.page import IMAGE, Page
-from midashi.structure import Heading, Span, Structure, overlap
+from midashi.page import Page
+from midashi.structure import Heading, Span, Structure
 
 _LONGEST_LIST = 2000
 """The items of a longer list are parts of the page, and their titles open sections."""
@@ -48,16 +49,18 @@ class CleanCopy:
     ) -> None:
         """`main` keeps only the main content; for `labels`, see `clean`."""
         self.page = page
-        self.content = [part.span for part in structure.content or ()]
-        self.span = 0, len(page.text)
-        if main:
-            self.span = (self.content[0][0], self.content[-1][1]) if self.content else (0, 0)
         self._titles = [
             heading
             for heading in structure.headings or ()
             if heading.kind == "title" and not _leads_an_item(page, heading.span)
         ]
-        pieces = clean(page, self.span, [title.span[0] for title in self._titles], labels=labels)
+        starts = [title.span[0] for title in self._titles]
+        self.content = whole_blocks(page, [part.span for part in structure.content or ()], starts)
+        self.span = 0, len(page.text)
+        if main:
+            self.span = (self.content[0][0], self.content[-1][1]) if self.content else (0, 0)
+        self._main = main
+        pieces = clean(page, self.span, starts, labels=labels)
         self.pieces = within_all(pieces, self.content) if main else pieces
         self.writer = Writer(page, pieces, Addresses(page))
 
@@ -112,8 +115,8 @@ class CleanCopy:
         """It would not if that tore a table or a block of code apart."""
         if not pieces:  # An image with no words still parts one section from another.
             shown = (self.page.lines[line] for line in self.page.lines_in(title.span))
-            kept = overlap(title.span, self.span) and self.page.text[title.span[0]] == IMAGE
-            return bool(kept and any(line.image for line in shown))
+            is_kept = not self._main or self.in_content(title.span[0])
+            return is_kept and any(line.image for line in shown)
         place = pieces[0].place
         if (grid := place.table) and place.cell:
             return not grid.header and grid.is_alone(place.cell, place.cell.row)
@@ -126,7 +129,7 @@ class CleanCopy:
     def _as_heading(self, span: Span, pieces: list[Piece], level: int) -> list[Piece]:
         """On one line, with no emphasis and no link to itself, and images as their words."""
         heading: list[Piece] = []
-        for piece in [piece for piece in pieces if piece.text] or pieces[:1]:
+        for piece in (piece for piece in pieces if piece.text):
             inlines = tuple(
                 inline
                 for inline in piece.place.inlines
@@ -135,10 +138,9 @@ class CleanCopy:
             )
             gap = min(piece.gap, SPACE) if heading else PARAGRAPH
             place = Place(level=level, inlines=inlines)
-            heading.append(replace(piece, gap=gap, place=place, image=None, text=piece.text))
-        if heading and heading[0].text:
-            return heading
-        return [Piece(*span, "(image)", PARAGRAPH, Place(level=level), verbatim=False)]
+            heading.append(replace(piece, gap=gap, place=place, image=None))
+        image = pieces[0].image if pieces else None
+        return heading or [Piece(*span, "(image)", PARAGRAPH, Place(level=level), image, False)]
 
     def _is_anchor(self, link: int) -> bool:
         return (self.page.boxes[link].element.attr("href") or "").startswith("#")

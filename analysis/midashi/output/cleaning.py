@@ -8,7 +8,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from midashi.output import formulas
-from midashi.output.code import CodeBlock, code_lines, is_code, is_gutter, language_of
+from midashi.output.code import CodeBlock, code_lines, gutters_beside_code, is_code, language_of
 from midashi.output.elements import is_undisplayed
 from midashi.output.inlines import INLINE_TAGS, Inlines
 from midashi.output.lists import LIST_TAGS, item_label, item_numbers
@@ -64,6 +64,7 @@ class _Cleaner:
         self.title_starts = title_starts
         self.labels = labels
         self.formulas = formulas.find_formulas(page)
+        self.gutters = set(gutters_beside_code(page))
         self.aria_tables = {
             page.box_of.get(table) for table in page.document.select("[role=table], [role=grid]")
         }
@@ -77,6 +78,8 @@ class _Cleaner:
         """That of the last piece."""
         self.numbers: dict[int, int] = {}
         self.last_items: dict[int, Place] = {}
+        self.blank_lines = ""
+        """Those of a block of code since its last piece."""
         self.inlines = Inlines(page)
         self.link: Box | None = None
         """The last link."""
@@ -89,7 +92,7 @@ class _Cleaner:
 
     def walk(self, start: int, end: int) -> None:
         boxes, runs, places, blocks = self.boxes, self.page.runs, self.places, self.blocks
-        special = self.formulas.keys() | self.aria_tables
+        special = self.formulas.keys() | self.aria_tables | self.gutters
         wanted = self.page.runs_in((start, end))
         run, after_runs = wanted.start, wanted.stop
         index = 1
@@ -147,7 +150,7 @@ class _Cleaner:
             self.places[index] = self.inlines.inside(index, place)
             self.add_label(index, box)
             return True
-        if _ICON_FONT.search(box.classes) and not place.cell:
+        if index in self.gutters or (_ICON_FONT.search(box.classes) and not place.cell):
             return False
         if is_code(self.page, index) and not box.style.hidden:
             self.add_code(index, box)
@@ -254,28 +257,34 @@ class _Cleaner:
         self.places[index] = place
 
     def add_code(self, index: int, box: Box) -> None:
-        if is_gutter(self.page, box):
-            return
         place = self.places[index]
+        code = self.pieces[-1].place.code if self.pieces else None
+        self.gap = PARAGRAPH
         if place.grid:  # A cell holds no block.
             self.places[index] = replace(place, inlines=(Inline("code", index),))
+        elif (
+            code
+            and box.classes.strip().endswith("-line")
+            and self.boxes[code.box].classes == box.classes
+        ):
+            self.places[index] = self.pieces[-1].place  # An editor sets each line in its own `pre`.
+            self.gap, self.block = LINE, self.blocks[index]
         else:
             code = CodeBlock(index, language_of(self.page, index))
-            self.places[index] = Place(place.containers, code=code)
-        self.gap, blank_lines = PARAGRAPH, ""
+            self.places[index], self.blank_lines = Place(place.containers, code=code), ""
         for start, end, text in code_lines(self.page, index):
             if text:
                 self.add(
                     start,
                     end,
-                    blank_lines + text,
+                    self.blank_lines + text,
                     index,
                     None,
                     end - start == len("".join(text.split())),
                 )
-                self.gap, blank_lines = LINE, ""
+                self.gap, self.blank_lines = LINE, ""
             elif self.gap == LINE and not place.grid:
-                blank_lines += "\n"
+                self.blank_lines += "\n"
         self.gap = PARAGRAPH
 
     def add_label(self, index: int, box: Box) -> None:

@@ -16,6 +16,7 @@ _GUTTER = re.compile(
     r"gutter|line-?n(?:o|um)|blob-num|ln-n|crayon-num|\b(?:ln|lnt|gl)\b|user-select: ?none",
     re.IGNORECASE,
 )
+_DIGITS = re.compile("[0-9]+")
 _CODE_CELL = re.compile(r"code(?!\w)")
 _LANGUAGE = re.compile(
     r"(?:\b(?:language|lang|highlight-source|highlight-text|highlight|hljs)-|\bbrush: ?"
@@ -59,15 +60,23 @@ def is_code(page: Page, index: int) -> bool:
     return box.style.preformatted and box.style.cuts and bool(_MONOSPACE.search(box.style.family))
 
 
+def gutters_beside_code(page: Page) -> Iterator[int]:
+    """The boxes that stand next to a block of code, or to its wrapper, and number its lines."""
+    for code in page.document.iter_elements("pre"):
+        for near in (code, code.parent):
+            for siblings in (near.previous_siblings, near.next_siblings) if near else ():
+                element = next((each for each in siblings if isinstance(each, Element)), None)
+                index = page.box_of.get(element) if element else None
+                if index and is_gutter(page, page.boxes[index]):
+                    yield index
+
+
 def is_gutter(page: Page, box: Box) -> bool:
     """It holds only the numbers of lines of code."""
-    text = page.text[box.start : box.end] if page.text[box.start : box.start + 1].isdigit() else ""
-    if not text.isdigit():
+    if not _DIGITS.fullmatch(page.text, box.start, box.end):
         return False
     names = box.classes + " " + (box.element.attr("style") or "")
-    if box.tag == "pre":
-        names += " " + page.boxes[box.parent].classes
-    return bool(_GUTTER.search(names)) or (box.tag == "td" and _counts_lines(box.element))
+    return bool(_GUTTER.search(names)) or (box.tag in ("td", "div") and _counts_lines(box.element))
 
 
 def _counts_lines(element: Element) -> bool:
@@ -140,6 +149,7 @@ def _fragments(page: Page, index: int) -> Iterator[tuple[int, str]]:
             elif child.tag == "br":
                 yield position, "\n"
             elif not is_line:
+                yield position, "^" * (child.tag == "sup")
                 yield from _fragments(page, inner)
             else:
                 yield position, _EDGE

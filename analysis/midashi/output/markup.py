@@ -44,10 +44,12 @@ class Writer:
         for piece in pieces:
             inlines = piece.place.inlines
             gap = "<br>" if piece.gap >= LINE else " " * piece.gap
-            text = self.image(piece.image) if piece.image else escape(piece.text)
+            text = (
+                self.image(piece.image, escape(piece.text)) if piece.image else escape(piece.text)
+            )
             if not text:
                 continue
-            if inlines is around:
+            if inlines is around and piece.gap < LINE:
                 out.append(gap + text if out else text)
                 continue
             shared = _shared(around, inlines)
@@ -71,8 +73,9 @@ class Writer:
         address = self.addresses.of_link(self.page.boxes[inline.box])
         return (f'<a href="{escape(address)}">', "</a>") if address else ("", "")
 
-    def image(self, box: Box) -> str:
-        address, alt = self.addresses.of_image(box), escape(box.alt)
+    def image(self, box: Box, alt: str) -> str:
+        """`alt` is escaped."""
+        address = self.addresses.of_image(box)
         return f'<img src="{escape(address)}" alt="{alt}">' if address or alt else ""
 
     def _table(self, pieces: Sequence[Piece], grid: Grid) -> str:

@@ -190,14 +190,14 @@ class _PhoneWriter(Writer):
     """It keeps only the images that the page holds, and links only if asked to."""
 
     links: bool
-    shown: dict[str, int] = field(default_factory=dict)
-    """The number of each image on the small page that is being written."""
+    shown: set[str] = field(default_factory=set)
+    shared: dict[str, int] = field(default_factory=dict)
+    """A number for each image that this small page shows more than once."""
 
     def contents(self, pieces: Sequence[Piece]) -> str:
-        """Each image stands once, in a rule, however often it is shown."""
-        self.shown.clear()
+        self.shown, self.shared = set(), {}
         markup = self.html(pieces)
-        rules = "".join(f'.i{n}{{content:url("{url}")}}' for url, n in self.shown.items())
+        rules = "".join(f'.i{n}{{content:url("{url}")}}' for url, n in self.shared.items())
         return f"<style>{rules}</style>{markup}" if rules else markup
 
     def tags(self, inline: Inline) -> tuple[str, str]:
@@ -206,11 +206,15 @@ class _PhoneWriter(Writer):
         address = self.addresses.of_link(self.page.boxes[inline.box]) if self.links else ""
         return super().tags(inline) if is_on_the_web(address) else ("<u>", "</u>")
 
-    def image(self, box: Box) -> str:
+    def image(self, box: Box, alt: str) -> str:
+        """Further uses of an image refer to one rule, or they would each hold a copy."""
         source = image_source(box)
-        if source not in self.shown and not _EMBEDDED_IMAGE.match(source):
-            return escape(box.alt)
+        if source in self.shown:
+            picture = f"class=i{self.shared.setdefault(source, len(self.shared))}"
+        elif _EMBEDDED_IMAGE.match(source):
+            self.shown.add(source)
+            picture = f'src="{escape(source)}"'
+        else:
+            return alt
         width, _ = image_size(box)
-        sized = f' width="{round(width)}"' if width else ""
-        number = self.shown.setdefault(source, len(self.shown))
-        return f'<img class="i{number}" alt="{escape(box.alt)}"{sized}>'
+        return f'<img {picture} alt="{alt}"' + (f" width={round(width)}>" if width else ">")

@@ -8,6 +8,7 @@ _OPENING = "「『（【〈《“"
 _CLOSING = "」』）】〉》”。、，．：！？:,"
 _NO_EXPONENT = re.compile(r"(?:\\?\[)+.*\].*|[^\w+−-]+|st|nd|rd|th|er|TM|SM", re.IGNORECASE)
 _IN_A_VALUE = re.compile(r"[A-Za-z\d$£¥€￥]")
+_ESCAPED_START = re.compile(r"^(\d*)\\(?=[-+#=>.)])")
 _LETTER = re.compile(r"\w")
 _WORD = re.compile(r"[+−-]?\w+")
 _MARKUP_IN_TEX = re.compile(r"<(?=\S)|\](?=[(\[:])")
@@ -46,9 +47,9 @@ def _beside(element: Element) -> tuple[str, str]:
 def _emphasis(element: Element, text: str) -> str:
     """The converter writes HTML wherever emphasis touches a letter, as it does in all Japanese."""
     before, after = _beside(element)
-    text = _once_escaped(element, text)
-    if not _LETTER.search(text):
-        return text
+    if not _LETTER.search(element.text):
+        return text.replace("\\|", "|") if element.closest("td, th") else text
+    text = _unescaped(element, text)
     opening, core, closing = "", text, ""
     if before.isalnum() or after.isalnum():  # Punctuation must then stand outside.
         opening, core, closing = text.partition(text.lstrip(_OPENING).rstrip(_CLOSING))
@@ -75,17 +76,21 @@ def _struck(element: Element, text: str) -> str:
         return " " * bool(_IN_A_VALUE.match(outside) or (outside.isalnum() > inside.isalnum()))
 
     before, after = _beside(element)
-    text = _once_escaped(element, text)
+    text = _unescaped(element, text)
     return f"{space(before, text[:1])}~~{text}~~{space(after, text[-1:])}"
 
 
-def _once_escaped(element: Element, text: str) -> str:
-    """In a cell, the converter escapes the bars in what it is given back."""
-    return text.replace("\\|", "|") if "|" in text and element.closest("td, th") else text
+def _unescaped(element: Element, text: str) -> str:
+    """The converter escapes an element's text as if it began a line, and a cell's bars twice."""
+    if "\\" not in text:
+        return text
+    if not element.text.startswith("\\") and text != element.text:
+        text = _ESCAPED_START.sub(r"\1", text)
+    return text.replace("\\|", "|") if element.closest("td, th") else text
 
 
 def _raised(element: Element, text: str) -> str:
-    text = _once_escaped(element, text)
+    text = _unescaped(element, text)
     return text if _NO_EXPONENT.fullmatch(element.text) else "^" + _grouped(element, text)
 
 
@@ -94,14 +99,19 @@ def _lowered(element: Element, text: str) -> str:
     before, after = _beside(element)
     if text.isdigit() and not before.isdigit() and not after.isdigit():
         return text
-    return "_" + _grouped(element, _once_escaped(element, text))
+    return "_" + _grouped(element, _unescaped(element, text))
 
 
 def _grouped(element: Element, text: str) -> str:
     after = _beside(element)[1]
     runs_on = after.isascii() and after.isalnum()
     is_group = element.text[:1] + element.text[-1:] == "()"
-    return text if is_group or (_WORD.fullmatch(element.text) and not runs_on) else f"({text})"
+    return (
+        text
+        if is_group
+        or (_WORD.fullmatch(element.text) and not element.select_one("sup, sub") and not runs_on)
+        else f"({text})"
+    )
 
 
 def _formula(element: Element, text: str) -> str:
