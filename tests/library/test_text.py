@@ -1,5 +1,8 @@
 """What a page says is what its Markdown and its sections say."""
 
+import random
+import re
+
 import pytest
 from markdown_it import MarkdownIt
 from turbohtml import parse
@@ -276,3 +279,31 @@ def test_deep_nesting_loses_no_word(opening):
     text = markdown(opening * 1000)
     assert text.count("w") == 1000
     assert "<" not in text
+
+
+def nasty_inline(chance, depth):
+    signs = [*"ab1 .)(#*_-+=>[]!`~|\\&;:$港「」", "&lt;", "&amp;lt;", "img src=x>", "<br>"]
+    if not depth or chance.random() < 0.5:
+        return "".join(chance.choices(signs, k=chance.randint(1, 3)))
+    tag = chance.choice("b i a code sup sub del span math".split())
+    inner = "".join(nasty_inline(chance, depth - 1) for _ in range(chance.randint(1, 3)))
+    return f"<{tag} href=/to>{inner}</{tag}>"
+
+
+@pytest.mark.parametrize(
+    "around", ["<p>{}", "<ul><li>{}</ul>", "<table><tr><th>A<th>B<tr><td>{}<td>z"]
+)
+def test_a_pages_text_never_becomes_markup(around):
+    allowed = {"strong", "em", "a", "code", "s", "br", "p", "pre", "thead", "tbody"}
+    allowed |= set(re.findall(r"<(\w+)", around))
+    for seed in range(300):
+        chance = random.Random(seed)
+        inline = "".join(nasty_inline(chance, 2) for _ in range(4))
+        text = markdown(around.format(f"x {inline}"))
+        shown = parse(READER.render(text))
+        assert {element.tag for element in shown.select("body *")} <= allowed, (inline, text)
+        assert {link.attr("href") for link in shown.select("a")} <= {"/to"}, (inline, text)
+        assert [row[-1] for table in shown.tables() for row in table[1:]] in ([], ["z"]), (
+            inline,
+            text,
+        )

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from midashi.output import formulas
 from midashi.output.code import CodeBlock, code_lines, gutters_beside_code, is_code, language_of
+from midashi.output.controls import CONTROL_TAGS, label_of
 from midashi.output.elements import is_undisplayed
 from midashi.output.inlines import INLINE_TAGS, Inlines
 from midashi.output.lists import LIST_TAGS, item_label, item_numbers
@@ -33,10 +34,8 @@ MOST_CONTAINERS = 8
 """Lists and quotations that nest deeper are set at this depth."""
 
 _PHRASING = frozenset("a b code del em i ins label s small span strong sub sup time".split())
-_MOST_OPTIONS = 20
-_CONTROLS = frozenset(("input", "select", "button", "svg"))
-_NOTABLE = frozenset("a br q li blockquote table td th pre xmp listing plaintext dd".split()).union(
-    LIST_TAGS, INLINE_TAGS, _CONTROLS
+_NOTABLE = frozenset("br li blockquote table pre xmp listing plaintext".split()).union(
+    LIST_TAGS, INLINE_TAGS, CONTROL_TAGS
 )
 _BLANK = re.compile("[\u200b-\u200d\u2060\ufeff\ue000-\uf8ff]+")
 """Characters of no width, and the pictures of icon fonts."""
@@ -48,11 +47,7 @@ _LINE_ENDS = re.compile(r"(\n\s*)")
 def clean(
     page: Page, span: Span, title_starts: Sequence[int], *, labels: bool = False
 ) -> list[Piece]:
-    """The pieces of a span, and perhaps a few around it.
-
-    With `labels`, a menu gives its choices and not only the chosen one, and links and buttons that
-    show only an icon give the name that they have for screen readers.
-    """
+    """The pieces of a span, and perhaps a few around it. `labels` also names unworded controls."""
     cleaner = _Cleaner(page, title_starts, labels)
     cleaner.walk(*span)
     return cleaner.pieces
@@ -113,6 +108,7 @@ class _Cleaner:
                     box.tag in _NOTABLE
                     or index in special
                     or places[index].grid
+                    or "material-" in box.classes
                     or (style is not boxes[parent].style and self.differs(box))
                 ):
                     goes_in = self.enter(index, box)
@@ -146,7 +142,7 @@ class _Cleaner:
         if tag == "br":
             self.gap = LINE if self.gap < LINE else PARAGRAPH
             return False
-        if tag in _CONTROLS or (tag == "a" and box.start == box.end):
+        if tag in CONTROL_TAGS or (tag == "a" and box.start == box.end):
             self.places[index] = self.inlines.inside(index, place)
             self.add_label(index, box)
             return True
@@ -160,24 +156,28 @@ class _Cleaner:
         elif (tag == "table" or index in self.aria_tables) and not place.grid:
             place = replace(place, grid=read_grid(self.page, index, self.title_starts))
         elif tag in LIST_TAGS:
-            self.numbers |= item_numbers(self.boxes, index)
-            place = self.last_items.get(box.parent, place)  # A list set straight into a list.
-            around = place.containers[-1] if place.containers else None
-            shown = self.pieces[-1].place.containers if self.pieces else ()
-            if around and around.tag == "ul" and around not in shown:  # No empty bullet.
-                place = replace(place, containers=place.containers[:-1])
+            place = self.open_list(index, box, place)
         elif tag == "a":
             before, self.link = self.link, box
             if before and before.end == box.start and not self.gap:
                 self.gap = SPACE * (before.element.attr("href") != box.element.attr("href"))
         elif tag == "li":
-            place = self.last_items[box.parent] = self.item(index, box, place)
+            place = self.last_items[box.parent] = self.open_item(index, box, place)
         elif tag == "blockquote" and not place.grid:
             place = _inside(place, Container(tag, index))
         self.places[index] = self.inlines.inside(index, place)
         return True
 
-    def item(self, index: int, box: Box, place: Place) -> Place:
+    def open_list(self, index: int, box: Box, place: Place) -> Place:
+        self.numbers |= item_numbers(self.boxes, index)
+        place = self.last_items.get(box.parent, place)  # A list set straight into a list.
+        around = place.containers[-1] if place.containers else None
+        shown = self.pieces[-1].place.containers if self.pieces else ()
+        if around and around.tag == "ul" and around not in shown:  # No empty bullet.
+            return replace(place, containers=place.containers[:-1])
+        return place
+
+    def open_item(self, index: int, box: Box, place: Place) -> Place:
         """Where a list cannot stand, or Markdown has no such number, the number becomes text."""
         outer = box.parent
         while outer > 0 and self.boxes[outer].tag not in LIST_TAGS:
@@ -242,9 +242,8 @@ class _Cleaner:
             middle = start + len("".join(before.split()))
             self.add_text(start, middle, before, run.box)
             start, done = middle + len("".join(found[0].split())), found.end()
-            self.add_formula(
-                (middle, start), " ".join(found[found.lastindex or 0].split()), run.box
-            )
+            tex = " ".join(found[found.lastindex or 0].split())
+            self.add_formula((middle, start), tex, run.box)
         self.add_text(start, run.end, run.text[done:], run.box)
 
     def add_formula(self, span: Span, tex: str, index: int) -> None:
@@ -274,40 +273,18 @@ class _Cleaner:
             self.places[index], self.blank_lines = Place(place.containers, code=code), ""
         for start, end, text in code_lines(self.page, index):
             if text:
-                self.add(
-                    start,
-                    end,
-                    self.blank_lines + text,
-                    index,
-                    None,
-                    end - start == len("".join(text.split())),
-                )
+                verbatim = end - start == len("".join(text.split()))
+                self.add(start, end, self.blank_lines + text, index, verbatim=verbatim)
                 self.gap, self.blank_lines = LINE, ""
             elif self.gap == LINE and not place.grid:
                 self.blank_lines += "\n"
         self.gap = PARAGRAPH
 
     def add_label(self, index: int, box: Box) -> None:
-        """The words on a control, which are no part of the page text."""
-        element, label = box.element, None
-        if box.tag == "select":
-            option = element.select_one("option[selected]") or element.select_one("option")
-            options = element.select("option")[:_MOST_OPTIONS] if self.labels else [option]
-            label = " / ".join(each.attr("label") or each.text for each in options if each)
-        elif box.tag == "input":
-            kind = (element.attr("type") or "").lower()
-            if kind in ("submit", "button", "reset", "image"):
-                label = element.attr("alt" if kind == "image" else "value")
-            elif kind == "checkbox" and element.attr("disabled") is not None:  # A list of tasks.
-                label = "☑" if element.checked else "☐"
-        elif box.start == box.end and (
-            self.places[index].cell if box.tag == "svg" else self.labels
-        ):
-            title = element.select_one("title")
-            label = element.attr("aria-label") or (title.text if title else element.attr("title"))
-        if not box.style.hidden and (words := " ".join((label or "").split())):
+        in_cell = self.places[index].cell is not None
+        if label := label_of(box, in_cell=in_cell, spoken=self.labels):
             self.gap = max(self.gap, SPACE)
-            self.add(box.start, box.end, words, index, verbatim=False)
+            self.add(box.start, box.end, label, index, verbatim=False)
             self.gap = SPACE
 
     def add(
@@ -328,9 +305,9 @@ class _Cleaner:
             gap = self.gap_between_blocks(place, block)
         if self.marker and self.marker[1] <= start:
             label, self.marker = self.marker[0], None
-            bare = replace(place, inlines=())
+            bare = replace(place, inlines=(), code=None)
             self.pieces.append(Piece(start, start, label, gap, bare, None, False))
-            gap = SPACE
+            gap = PARAGRAPH if place.code else SPACE
         if place.cell:
             place.cell.filled = True
         self.pieces.append(Piece(start, end, text, gap, place, image, verbatim))
@@ -339,9 +316,8 @@ class _Cleaner:
     def gap_between_blocks(self, place: Place, block: int) -> int:
         """Blocks side by side make a line; a term and its definition, or an item, a paragraph."""
         before = self.pieces[-1].place
-        if place.containers is not before.containers or place.code or before.code:
-            return PARAGRAPH
-        if place.cell is not before.cell:
+        is_apart = place.containers is not before.containers or place.cell is not before.cell
+        if is_apart or place.code or before.code:
             return PARAGRAPH
         if block != self.block and self.row_of(block, place) == self.row_of(self.block, place):
             return SPACE

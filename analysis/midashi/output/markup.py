@@ -24,16 +24,16 @@ class Writer:
         around: tuple[Container, ...] = ()
         for block in _blocks(pieces):
             place = block[0].place
-            opens_item = place.containers is not around and _nest(out, around, place.containers)
-            around = place.containers
             if place.code:
-                out.append(_code(block, place.code.language))
-            elif place.level:
-                out.append(f"<h{min(place.level, 6)}>{self.inline(block)}</h{min(place.level, 6)}>")
+                tag, text = "pre", _code(block, place.code.language)
             elif grid := place.table:
-                out.append(self._table(block, grid))
+                tag, text = "table", self._rows(block, grid)
             else:
-                out.append(self.inline(block) if opens_item else f"<p>{self.inline(block)}</p>")
+                tag, text = f"h{min(place.level, 6)}" if place.level else "p", self.inline(block)
+            if text:
+                opens_item = place.containers is not around and _nest(out, around, place.containers)
+                around = place.containers
+                out.append(text if opens_item and tag == "p" else f"<{tag}>{text}</{tag}>")
         _nest(out, around, ())
         return "".join(out)
 
@@ -78,7 +78,7 @@ class Writer:
         address = self.addresses.of_image(box)
         return f'<img src="{escape(address)}" alt="{alt}">' if address or alt else ""
 
-    def _table(self, pieces: Sequence[Piece], grid: Grid) -> str:
+    def _rows(self, pieces: Sequence[Piece], grid: Grid) -> str:
         """The rows that the pieces stand in, under the table's header."""
         texts = {
             cell: self.inline(list(group))
@@ -98,12 +98,12 @@ class Writer:
                 texts[cell] = self.inline([piece for piece in inside if piece.place.cell is cell])
             return texts.get(cell, "")
 
-        out = ["<table>"]
+        out = []
         for row in header + rows:
             tag = "th" if row in grid.header else "td"
             slots = grid.rows[row]
             out += ["<tr>", *(f"<{tag}>{text(slots.get(n), row, n)}" for n in grid.columns)]
-        return "".join(out) + "</table>"
+        return "".join(out)
 
 
 def _blocks(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:
@@ -157,4 +157,4 @@ def _shared(first: Sequence[object], second: Sequence[object]) -> int:
 def _code(pieces: Sequence[Piece], language: str) -> str:
     text = "".join("\n" * (piece.gap >= LINE) + piece.text for piece in pieces).lstrip("\n")
     named = f' class="language-{language}"' * bool(language)
-    return f"<pre><code{named}>{escape(text)}</code></pre>"
+    return f"<code{named}>{escape(text)}</code>"

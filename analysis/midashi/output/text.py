@@ -6,7 +6,7 @@ from turbohtml import Element, Markdown, Node, parse_fragment
 
 _OPENING = "「『（【〈《“"
 _CLOSING = "」』）】〉》”。、，．：！？:,"
-_NO_EXPONENT = re.compile(r"(?:\\?\[)+.*\].*|[^\w+−-]+|st|nd|rd|th|er|TM|SM", re.IGNORECASE)
+_NO_EXPONENT = re.compile(r"\[.*\]|[^\w+−-]+|st|nd|rd|th|er|TM|SM", re.IGNORECASE)
 _IN_A_VALUE = re.compile(r"[A-Za-z\d$£¥€￥]")
 _ESCAPED_START = re.compile(r"^(\d*)\\(?=[-+#=>.)])")
 _LETTER = re.compile(r"\w")
@@ -48,8 +48,8 @@ def _emphasis(element: Element, text: str) -> str:
     """The converter writes HTML wherever emphasis touches a letter, as it does in all Japanese."""
     before, after = _beside(element)
     if not _LETTER.search(element.text):
-        return text.replace("\\|", "|") if element.closest("td, th") else text
-    text = _unescaped(element, text)
+        return _unmarked(element, text)
+    text = _marked(element, text)
     opening, core, closing = "", text, ""
     if before.isalnum() or after.isalnum():  # Punctuation must then stand outside.
         opening, core, closing = text.partition(text.lstrip(_OPENING).rstrip(_CLOSING))
@@ -76,22 +76,26 @@ def _struck(element: Element, text: str) -> str:
         return " " * bool(_IN_A_VALUE.match(outside) or (outside.isalnum() > inside.isalnum()))
 
     before, after = _beside(element)
-    text = _unescaped(element, text)
+    text = _marked(element, text)
     return f"{space(before, text[:1])}~~{text}~~{space(after, text[-1:])}"
 
 
-def _unescaped(element: Element, text: str) -> str:
-    """The converter escapes an element's text as if it began a line, and a cell's bars twice."""
-    if "\\" not in text:
-        return text
-    if not element.text.startswith("\\") and text != element.text:
+def _unmarked(element: Element, text: str) -> str:
+    """The converter escapes a cell's bars again in what it is given back."""
+    return text.replace("\\|", "|") if "|" in text and element.closest("td, th") else text
+
+
+def _marked(element: Element, text: str) -> str:
+    """The converter escapes an element's text as if it began a line, which it will not."""
+    if "\\" in text and text != element.text:
         text = _ESCAPED_START.sub(r"\1", text)
-    return text.replace("\\|", "|") if element.closest("td, th") else text
+    return _unmarked(element, text)
 
 
 def _raised(element: Element, text: str) -> str:
-    text = _unescaped(element, text)
-    return text if _NO_EXPONENT.fullmatch(element.text) else "^" + _grouped(element, text)
+    if _NO_EXPONENT.fullmatch(element.text):
+        return _unmarked(element, text)
+    return "^" + _grouped(element, text)
 
 
 def _lowered(element: Element, text: str) -> str:
@@ -99,24 +103,21 @@ def _lowered(element: Element, text: str) -> str:
     before, after = _beside(element)
     if text.isdigit() and not before.isdigit() and not after.isdigit():
         return text
-    return "_" + _grouped(element, _unescaped(element, text))
+    return "_" + _grouped(element, text)
 
 
 def _grouped(element: Element, text: str) -> str:
-    after = _beside(element)[1]
+    """In brackets, unless it is plain where it ends."""
+    after, words, text = _beside(element)[1], element.text, _marked(element, text)
+    is_word = _WORD.fullmatch(words) and not element.select_one("sup, sub")
     runs_on = after.isascii() and after.isalnum()
-    is_group = element.text[:1] + element.text[-1:] == "()"
-    return (
-        text
-        if is_group
-        or (_WORD.fullmatch(element.text) and not element.select_one("sup, sub") and not runs_on)
-        else f"({text})"
-    )
+    return text if (is_word and not runs_on) or words[:1] + words[-1:] == "()" else f"({text})"
 
 
 def _formula(element: Element, text: str) -> str:
     """Spaces mean nothing in TeX, and keep it from being read as a tag or a link."""
-    return f"${_MARKUP_IN_TEX.sub(lambda found: found[0] + ' ', element.text)}$"
+    tex = _MARKUP_IN_TEX.sub(r"\g<0> ", element.text).replace("`", "‘")
+    return f"${tex}$"
 
 
 def _as_it_is(element: Element, text: str) -> str:
