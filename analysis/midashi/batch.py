@@ -56,11 +56,11 @@ class HeldPage:
         return self.markup
 
 
-Source = Path | HeldPage | ArchivedPage
+PageSource = Path | HeldPage | ArchivedPage
 
 
 class Found(NamedTuple):
-    pages: list[tuple[Source, str]]
+    pages: list[tuple[PageSource, str]]
     """Each with its name."""
     problems: list[str]
     notes: list[str]
@@ -99,7 +99,7 @@ def find_pages(paths: Sequence[Path]) -> Iterator[Found]:
         yield found
 
 
-def read(source: Source, encoding: str | None = None) -> Page:
+def read(source: PageSource, encoding: str | None = None) -> Page:
     if isinstance(source, Path):
         return read_page(source, encoding=encoding)
     markup, url, declared = source.read(), source.url, source.declared
@@ -108,7 +108,7 @@ def read(source: Source, encoding: str | None = None) -> Page:
 
 def map_pages(
     work: Callable[[Page, Argument], Result],
-    tasks: Sequence[tuple[Source, Argument]],
+    tasks: Sequence[tuple[PageSource, Argument]],
     workers: Workers = ALL_CORES,
     *,
     encoding: str | None = None,
@@ -127,7 +127,7 @@ def map_pages(
 
 def _attempt(
     work: Callable[[Page, Any], Result],
-    source: Source | Failure,
+    source: PageSource | Failure,
     encoding: str | None,
     argument: object,
 ) -> Result | Failure:
@@ -137,7 +137,7 @@ def _attempt(
         return Failure(failure_message(error))
 
 
-def _packed(source: Source, encoding: str | None) -> HeldPage | Failure:
+def _packed(source: PageSource, encoding: str | None) -> HeldPage | Failure:
     """The page with its stylesheets, for a machine that cannot open its files."""
     sheets: dict[str, bytes | None] = {}
     try:

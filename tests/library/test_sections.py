@@ -5,7 +5,7 @@ from turbohtml import escape, parse
 
 from midashi import Analysis, analyze
 from midashi.page import parse_page
-from midashi.structure import Heading, Structure
+from midashi.structure import Content, Heading, Structure
 
 
 def paths_and_texts(analysis):
@@ -34,6 +34,13 @@ def test_text_after_a_scope_returns_to_the_parent():
         ((), "z"),
     ]
     assert analysis.markdown() == "# A\n\n## B\n\nb\n\n---\n\na\n\n---\n\nz\n"
+
+
+def test_a_prediction_has_the_main_contents_whole_text_without_images():
+    page = parse_page(f"<p>Menu<h1>Guide</h1><img alt=Pier><p>{'word ' * 500}<table><tr><td>a<td>b")
+    span = 4, len(page.text)
+    record = Analysis(page, Structure(content=(Content(span=span),))).prediction()
+    assert record["content"] == [{"span": span, "text": f"Guide {'word ' * 500}a b"}]
 
 
 def test_a_run_in_title_is_taken_out_of_its_paragraph():

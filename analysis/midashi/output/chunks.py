@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from midashi.errors import MidashiError
 from midashi.output.addresses import page_address
-from midashi.output.clean_copy import CleanCopy, Stretch, Title
+from midashi.output.clean_copy import CleanCopy, Passage, Title
 from midashi.output.sections import END_OF_SECTION, cut_at_content
-from midashi.output.splitting import TINY, Splitter
+from midashi.output.splitting import TINY, ChunkSplitter
 from midashi.structure import Span
 
 
@@ -41,8 +41,8 @@ class _Draft:
 def chunks(copy: CleanCopy, size: int, length: Callable[[str], int]) -> list[Chunk]:
     if size < 1:
         raise MidashiError(f"A chunk's size must be at least 1, not {size}.")
-    splitter = Splitter(copy.writer, size, length)
-    drafts = [draft for stretch in _stretches(copy) for draft in _drafts(copy, stretch, splitter)]
+    splitter = ChunkSplitter(copy.writer, size, length)
+    drafts = [draft for passage in _passages(copy) for draft in _drafts(copy, passage, splitter)]
     for depth in reversed(range(max((len(draft.titles) for draft in drafts), default=0) + 1)):
         drafts = _joined(drafts, depth, size, length)
     url, title = page_address(copy.page), copy.page.title
@@ -52,33 +52,33 @@ def chunks(copy: CleanCopy, size: int, length: Callable[[str], int]) -> list[Chu
     ]
 
 
-def _stretches(copy: CleanCopy) -> list[Stretch]:
+def _passages(copy: CleanCopy) -> list[Passage]:
     """A title with no text of its own goes with its first subsection."""
-    found: list[Stretch] = []
-    for whole in copy.stretches():
-        for stretch in cut_at_content(copy, whole):
+    found: list[Passage] = []
+    for whole in copy.passages():
+        for passage in cut_at_content(copy, whole):
             last = found[-1] if found else None
             if (
                 last
                 and not last.body
-                and last.titles[-1] in stretch.titles
-                and copy.is_main(last.heading) == copy.is_main(stretch.heading + stretch.body)
+                and last.titles[-1] in passage.titles
+                and copy.is_main(last.heading) == copy.is_main(passage.heading + passage.body)
             ):
-                span, heading = (last.span[0], stretch.span[1]), last.heading + stretch.heading
-                found[-1] = stretch._replace(span=span, heading=heading)
+                span, heading = (last.span[0], passage.span[1]), last.heading + passage.heading
+                found[-1] = passage._replace(span=span, heading=heading)
             else:
-                found.append(stretch)
+                found.append(passage)
     return found
 
 
-def _drafts(copy: CleanCopy, stretch: Stretch, splitter: Splitter) -> Iterator[_Draft]:
-    pieces = stretch.heading + stretch.body
+def _drafts(copy: CleanCopy, passage: Passage, splitter: ChunkSplitter) -> Iterator[_Draft]:
+    pieces = passage.heading + passage.body
     found = [(part, text) for part, text in splitter.split(pieces) if text]
-    edges = [stretch.span[0], *(part[0].start for part, _ in found[1:]), stretch.span[1]]
+    edges = [passage.span[0], *(part[0].start for part, _ in found[1:]), passage.span[1]]
     is_main = copy.is_main(pieces)
     for (part, text), (start, end) in zip(found, pairwise(edges), strict=False):
         span, opens = (start, max(end, part[-1].end)), bool(part[0].place.level)
-        yield _Draft(stretch.titles, is_main, span, text, splitter.length(text), opens)
+        yield _Draft(passage.titles, is_main, span, text, splitter.length(text), opens)
 
 
 def _joined(

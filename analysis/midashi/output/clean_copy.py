@@ -32,7 +32,7 @@ class Title:
         return to_plain_text(self.writer.inline(self.pieces))
 
 
-class Stretch(NamedTuple):
+class Passage(NamedTuple):
     """The text from one title, or from the end of a scope, to the next."""
 
     titles: tuple[Title, ...]
@@ -64,7 +64,7 @@ class CleanCopy:
         self.pieces = within_all(pieces, self.content) if main else pieces
         self.writer = Writer(page, pieces, Addresses(page))
 
-    def stretches(self) -> Iterator[Stretch]:
+    def passages(self) -> Iterator[Passage]:
         """All the text, in order. Text that follows a subsection returns to its parent."""
         governing: list[Title] = []
         scope_ends: list[int | None] = []
@@ -72,12 +72,12 @@ class CleanCopy:
         heading: list[Piece] = []
         lead: list[Piece] = []
 
-        def close(end: int) -> Iterator[Stretch]:
+        def close(end: int) -> Iterator[Passage]:
             nonlocal start, body_start, heading, lead
             end = max(body_start, min(end, self.span[1]))
             body = lead + within(self.pieces, (body_start, end))
             if heading or body:
-                yield Stretch(tuple(governing), (start, end), heading, body)
+                yield Passage(tuple(governing), (start, end), heading, body)
             start, body_start, heading, lead = end, end, [], []
 
         for mark in [*self._titles, None]:

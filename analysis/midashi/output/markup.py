@@ -8,7 +8,7 @@ from turbohtml import escape
 
 from midashi.output.addresses import Addresses
 from midashi.output.pieces import LINE, PARAGRAPH, Container, Inline, Piece, within
-from midashi.output.tables import Cell, Grid
+from midashi.output.tables import TableCell, TableGrid
 from midashi.page import Box, Page
 
 
@@ -78,7 +78,7 @@ class Writer:
         address = self.addresses.of_image(box)
         return f'<img src="{escape(address)}" alt="{alt}">' if address or alt else ""
 
-    def _rows(self, pieces: Sequence[Piece], grid: Grid) -> str:
+    def _rows(self, pieces: Sequence[Piece], grid: TableGrid) -> str:
         """The rows that the pieces stand in, under the table's header."""
         texts = {
             cell: self.inline(list(group))
@@ -88,7 +88,7 @@ class Writer:
         rows = sorted({cell.row for cell in texts})
         header = [row for row in grid.header if row < rows[0]]
 
-        def text(cell: Cell | None, row: int, column: int) -> str:
+        def text(cell: TableCell | None, row: int, column: int) -> str:
             if cell is None or not cell.filled:
                 return ""
             if (row, column) != (cell.row, cell.column) and not grid.repeats(cell, row, column):

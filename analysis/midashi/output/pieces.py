@@ -14,7 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from midashi.output.code import CodeBlock
-from midashi.output.tables import Cell, Grid
+from midashi.output.tables import TableCell, TableGrid
 from midashi.page import Box
 from midashi.structure import Span
 
@@ -51,15 +51,15 @@ class Place(Struct, frozen=True, gc=False):
     """What stands around a piece, outermost first."""
 
     containers: tuple[Container, ...] = ()
-    grid: Grid | None = None
-    cell: Cell | None = None
+    grid: TableGrid | None = None
+    cell: TableCell | None = None
     code: CodeBlock | None = None
     level: int = 0
     """Of the title that it is part of."""
     inlines: tuple[Inline, ...] = ()
 
     @property
-    def table(self) -> Grid | None:
+    def table(self) -> TableGrid | None:
         """The grid that it is written in. A caption, or a single column, is written as text."""
         grid, cell = self.grid, self.cell
         is_row = grid and cell and cell.row >= grid.header.start and len(grid.columns) > 1

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from midashi.page import Page
-from midashi.structure import AnyMark, Repeat, Structure
+from midashi.structure import AnyMark, Content, Repeat, Structure
 
 
 def prediction(page: Page, structure: Structure, source: str) -> dict[str, Any]:
@@ -37,5 +37,5 @@ def _quoted(page: Page, mark: AnyMark) -> dict[str, Any]:
     if isinstance(mark, Repeat):
         fields["texts"] = [page.quote(block) for block in mark.blocks]
     else:
-        fields["text"] = page.quote(mark.span)
+        fields["text"] = page.quote(mark.span, alts=not isinstance(mark, Content))
     return fields

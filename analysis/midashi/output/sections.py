@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from midashi.output.clean_copy import CleanCopy, Stretch
+from midashi.output.clean_copy import CleanCopy, Passage
 from midashi.output.text import to_markdown, to_plain_text
 from midashi.structure import Span
 
@@ -25,43 +25,43 @@ class Section(Struct, frozen=True):
 
 def markdown(copy: CleanCopy) -> str:
     parts: list[str] = []
-    for stretch in copy.stretches():
-        if part := copy.writer.html(stretch.heading + stretch.body):
-            parts.append("<hr>" + part if parts and not stretch.heading else part)
+    for passage in copy.passages():
+        if part := copy.writer.html(passage.heading + passage.body):
+            parts.append("<hr>" + part if parts and not passage.heading else part)
     text = to_markdown("".join(parts))
     return text and text + "\n"
 
 
 def sections(copy: CleanCopy) -> list[Section]:
     found = []
-    for stretch in section_stretches(copy):
-        text = to_plain_text(copy.writer.html(stretch.body))
-        if text or stretch.heading:
-            path = tuple(title.text for title in stretch.titles)
-            is_main = copy.is_main(stretch.heading + stretch.body)
-            found.append(Section(path, text, stretch.span, is_main))
+    for passage in section_passages(copy):
+        text = to_plain_text(copy.writer.html(passage.body))
+        if text or passage.heading:
+            path = tuple(title.text for title in passage.titles)
+            is_main = copy.is_main(passage.heading + passage.body)
+            found.append(Section(path, text, passage.span, is_main))
     return found
 
 
-def section_stretches(copy: CleanCopy) -> Iterator[Stretch]:
+def section_passages(copy: CleanCopy) -> Iterator[Passage]:
     """Text that no title governs is parted where the main content starts and ends."""
-    for stretch in copy.stretches():
-        yield from [stretch] if stretch.titles else cut_at_content(copy, stretch)
+    for passage in copy.passages():
+        yield from [passage] if passage.titles else cut_at_content(copy, passage)
 
 
-def cut_at_content(copy: CleanCopy, stretch: Stretch) -> list[Stretch]:
-    """Into stretches that are wholly main content or not at all."""
-    pieces = stretch.heading + stretch.body
-    anchors = [*[pieces[0].start] * len(stretch.heading), *(piece.start for piece in stretch.body)]
+def cut_at_content(copy: CleanCopy, passage: Passage) -> list[Passage]:
+    """Into passages that are wholly main content or not at all."""
+    pieces = passage.heading + passage.body
+    anchors = [*[pieces[0].start] * len(passage.heading), *(piece.start for piece in passage.body)]
     sides = map(copy.in_content, anchors)
     starts = [index for index, (a, b) in enumerate(pairwise(sides), 1) if a != b]
-    edges = [stretch.span[0], *(pieces[index].start for index in starts), stretch.span[1]]
+    edges = [passage.span[0], *(pieces[index].start for index in starts), passage.span[1]]
     return [
-        Stretch(
-            stretch.titles,
+        Passage(
+            passage.titles,
             span,
-            [] if first else stretch.heading,
-            pieces[first or len(stretch.heading) : after],
+            [] if first else passage.heading,
+            pieces[first or len(passage.heading) : after],
         )
         for span, (first, after) in zip(
             pairwise(edges), pairwise([0, *starts, len(pieces)]), strict=True

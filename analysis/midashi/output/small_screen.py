@@ -84,7 +84,7 @@ def rebuild(
     a snapshot does.
     """
     copy = CleanCopy(replace(page, url=url) if url else page, structure, labels=True)
-    pieces = [piece for each in copy.stretches() for piece in each.heading + each.body]
+    pieces = [piece for each in copy.passages() for piece in each.heading + each.body]
     objects = list(_menus(_tree(page, structure.segments or ()), copy.content))
     for number, each in enumerate(objects[1:], 1):
         each.file = f"{number}.html"

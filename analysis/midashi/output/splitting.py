@@ -25,7 +25,7 @@ _WINDOW = 2000
 
 
 @dataclass
-class Splitter:
+class ChunkSplitter:
     writer: Writer
     size: int
     length: Callable[[str], int]

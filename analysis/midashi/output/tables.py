@@ -25,7 +25,7 @@ _MOST_SLOTS_PER_CELL = 50
 """Past this, spans would make the grid far larger than the page."""
 
 
-class Cell(Struct, eq=False, gc=False):
+class TableCell(Struct, eq=False, gc=False):
     box: Box
     row: int
     """The first row that it covers."""
@@ -38,10 +38,10 @@ class Cell(Struct, eq=False, gc=False):
 
 
 @dataclass(eq=False)
-class Grid:
-    cells: dict[int, Cell]
+class TableGrid:
+    cells: dict[int, TableCell]
     """By box."""
-    rows: list[dict[int, Cell]]
+    rows: list[dict[int, TableCell]]
     """By column. A cell stands in every slot that it spans."""
     header: range = range(0)
     """The rows that name the columns. Those above them are captions."""
@@ -51,11 +51,11 @@ class Grid:
         """Less those that only make room. Ask once the cells have been filled."""
         return sorted({cell.column for cell in self.cells.values() if cell.filled})
 
-    def is_alone(self, cell: Cell, row: int) -> bool:
+    def is_alone(self, cell: TableCell, row: int) -> bool:
         """Nothing else is written in the row."""
         return all(other is cell or not other.filled for other in self.rows[row].values())
 
-    def repeats(self, cell: Cell, row: int, column: int) -> bool:
+    def repeats(self, cell: TableCell, row: int, column: int) -> bool:
         """A cell is written again in a slot that it spans, so that each header has its value."""
         if cell.length > _LONGEST_REPEATED or self.is_alone(cell, row):
             return False
@@ -66,7 +66,7 @@ class Grid:
         return not is_row_label and names.get(column) is not names.get(column - 1)
 
 
-def read_grid(page: Page, index: int, title_starts: Sequence[int]) -> Grid | None:
+def read_grid(page: Page, index: int, title_starts: Sequence[int]) -> TableGrid | None:
     """Of a `table`, or of an element that has that role."""
     if page.boxes[index].element.attr("role") in ("presentation", "none"):
         return None
@@ -81,7 +81,7 @@ def read_grid(page: Page, index: int, title_starts: Sequence[int]) -> Grid | Non
     return None if _is_layout(page, grid, texts, title_starts) else grid
 
 
-def _slots(page: Page, index: int) -> Grid | None:
+def _slots(page: Page, index: int) -> TableGrid | None:
     """Each cell in its rows and columns, as a browser sets them."""
     boxes = page.boxes
     by_tags = boxes[index].tag == "table"
@@ -93,8 +93,8 @@ def _slots(page: Page, index: int) -> Grid | None:
         (boxes[row].parent, list(outermost(boxes, row, lambda box: tag_of(box) in ("td", "th"))))
         for row in outermost(boxes, index, lambda box: tag_of(box) == "tr")
     ]
-    cells: dict[int, Cell] = {}
-    rows: list[dict[int, Cell]] = [{} for _ in lines]
+    cells: dict[int, TableCell] = {}
+    rows: list[dict[int, TableCell]] = [{} for _ in lines]
     room = most_slots = _MOST_SLOTS_PER_CELL * sum(len(line) + 1 for _, line in lines)
     for row, (group, line) in enumerate(lines):
         column = 0
@@ -104,7 +104,7 @@ def _slots(page: Page, index: int) -> Grid | None:
             box = boxes[each]
             header = tag_of(box) == "th" or boxes[group].tag == "thead"
             length = box.end - box.start - page.text.count(IMAGE, box.start, box.end)
-            cells[each] = cell = Cell(box, row, column, header, length)
+            cells[each] = cell = TableCell(box, row, column, header, length)
             width = min(max(integer(box, "colspan", 1), 1), _WIDEST_CELL)
             height = integer(box, "rowspan", 1) or len(rows)
             for covered in range(row, min(row + max(height, 1), len(rows))):
@@ -114,15 +114,15 @@ def _slots(page: Page, index: int) -> Grid | None:
                 if (room := room - width) < 0:
                     return None
     columns = {cell.column for cell in cells.values()}
-    return Grid(cells, rows) if len(rows) * len(columns) <= most_slots else None
+    return TableGrid(cells, rows) if len(rows) * len(columns) <= most_slots else None
 
 
 def _is_layout(
-    page: Page, grid: Grid, texts: list[list[Cell]], title_starts: Sequence[int]
+    page: Page, grid: TableGrid, texts: list[list[TableCell]], title_starts: Sequence[int]
 ) -> bool:
     """It is if its cells hold parts of a page. `texts` has each row's cells that hold text."""
 
-    def titles_in(cell: Cell) -> int:
+    def titles_in(cell: TableCell) -> int:
         return bisect_left(title_starts, cell.box.end) - bisect_left(title_starts, cell.box.start)
 
     wide = [row for row in texts if len(row) > 1]
@@ -148,7 +148,7 @@ def _is_layout(
     )
 
 
-def _header_length(page: Page, texts: list[list[Cell]]) -> int:
+def _header_length(page: Page, texts: list[list[TableCell]]) -> int:
     """By tags, by a blank corner, or by a first row that is unlike the rest."""
     if count := len(list(takewhile(_is_header, texts[:-1]))):
         return count
@@ -160,12 +160,12 @@ def _header_length(page: Page, texts: list[list[Cell]]) -> int:
     if not rest or any(cell.header or cell.length > _LONGEST_LABEL for cell in top):
         return 0
 
-    def looks(row: list[Cell]) -> set[tuple[bool, int]]:
+    def looks(row: list[TableCell]) -> set[tuple[bool, int]]:
         runs = [page.runs[page.runs_in(cell.box.span)[0]] for cell in row]
         styles = [page.boxes[run.box].style for run in runs]
         return {(style.weight >= BOLD, style.background) for style in styles}
 
-    def values(row: list[Cell]) -> int:
+    def values(row: list[TableCell]) -> int:
         return sum(bool(_VALUE.match(page.text, *cell.box.span)) for cell in row)
 
     set_apart = len(looks(top)) == 1 and not any(looks(top) == looks(row) for row in rest[:2])
@@ -173,5 +173,5 @@ def _header_length(page: Page, texts: list[list[Cell]]) -> int:
     return int(set_apart or over_values)
 
 
-def _is_header(row: list[Cell]) -> bool:
+def _is_header(row: list[TableCell]) -> bool:
     return bool(row) and row[-1].column > 0 and all(cell.header for cell in row)

@@ -5,7 +5,7 @@ import re
 from turbohtml import Element, Markdown, Node, parse_fragment
 
 _OPENING = "「『（【〈《“"
-_CLOSING = "」』）】〉》”。、，．：！？:,"
+_CLOSING = "」』）】〉》”。、，．：！？:,'’"
 _NO_EXPONENT = re.compile(r"\[.*\]|[^\w+−-]+|st|nd|rd|th|er|TM|SM", re.IGNORECASE)
 _IN_A_VALUE = re.compile(r"[A-Za-z\d$£¥€￥]")
 _ESCAPED_START = re.compile(r"^(\d*)\\(?=[-+#=>.)])")

@@ -7,7 +7,7 @@ from turbohtml import parse_fragment
 
 from midashi.output.addresses import page_address
 from midashi.output.clean_copy import CleanCopy, Title
-from midashi.output.sections import section_stretches
+from midashi.output.sections import section_passages
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -17,15 +17,15 @@ def to_xml(copy: CleanCopy, source: str = "") -> etree._Element:
     names = {"source": source, "url": page_address(copy.page), "title": copy.page.title}
     root = etree.Element("page", {key: _NOT_XML.sub("", v) for key, v in names.items() if v})
     elements: dict[Title, etree._Element] = {}
-    for stretch in section_stretches(copy):
-        body = copy.writer.html(stretch.body)
-        titles, (start, end) = stretch.titles, stretch.span
-        if stretch.heading or (body and not titles):
+    for passage in section_passages(copy):
+        body = copy.writer.html(passage.body)
+        titles, (start, end) = passage.titles, passage.span
+        if passage.heading or (body and not titles):
             section = etree.SubElement(
                 elements[titles[-2]] if len(titles) > 1 else root,
                 "section",
                 level=str(len(titles)),
-                main=str(copy.is_main(stretch.heading + stretch.body)).lower(),
+                main=str(copy.is_main(passage.heading + passage.body)).lower(),
                 start=str(start),
                 end=str(end),
             )
