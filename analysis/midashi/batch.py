@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
-from midashi.archives import ArchivedPage, is_archive_name, read_archives
 from midashi.errors import MidashiError, failure_message
 from midashi.page import Assets, FolderAssets, Page, parse_page, read_page
 from midashi.page.css.sheets import stylesheets
 from midashi.page.document import parse_document, read_markup
 from midashi.page.files import files_under, is_page_name
+
+if TYPE_CHECKING:
+    from midashi.archives import ArchivedPage
 
 Argument = TypeVar("Argument")
 Result = TypeVar("Result")
@@ -56,7 +58,7 @@ class HeldPage:
         return self.markup
 
 
-PageSource = Path | HeldPage | ArchivedPage
+PageSource: TypeAlias = "Path | HeldPage | ArchivedPage"
 
 
 class Found(NamedTuple):
@@ -75,18 +77,20 @@ def find_pages(paths: Sequence[Path]) -> Iterator[Found]:
         files = [path]
         if path.is_dir():
             inside = files_under(path, lambda at, why: found.problems.append(f"{at}: {why}"))
-            files = [f for f in inside if is_page_name(f.name) or is_archive_name(f.name)]
+            files = [f for f in inside if is_page_name(f.name) or _is_archive(f)]
         if not files:
             found.problems.append(f"{path}: the folder holds no HTML files")
         for file in files:
             name = file.as_posix().encode(errors="replace").decode()
-            if is_archive_name(file.name):
+            if _is_archive(file):
                 archives.append((name, file))
             else:
                 found.pages.append((file, name))
     if not archives:
         yield found
         return
+    from midashi.archives import read_archives
+
     with TemporaryDirectory(prefix="midashi-") as scratch:
         contents = read_archives(archives, Path(scratch))
         found.pages.extend((page, page.name) for page in contents.pages)
@@ -97,6 +101,14 @@ def find_pages(paths: Sequence[Path]) -> Iterator[Found]:
             f"{page.name}: {page.warning}" for page in contents.pages if page.warning
         )
         yield found
+
+
+def _is_archive(file: Path) -> bool:
+    if is_page_name(file.name):  # Spares the common case from loading the readers.
+        return False
+    from midashi.archives import is_archive_name
+
+    return is_archive_name(file.name)
 
 
 def read(source: PageSource, encoding: str | None = None) -> Page:
@@ -127,7 +139,7 @@ def map_pages(
 
 def _attempt(
     work: Callable[[Page, Any], Result],
-    source: PageSource | Failure,
+    source: "PageSource | Failure",
     encoding: str | None,
     argument: object,
 ) -> Result | Failure:
