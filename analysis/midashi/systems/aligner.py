@@ -113,6 +113,8 @@ class _Aligner:
         self.is_hidden = [page.boxes[run.box].style.hidden for run in page.runs]
         self.by_run = [_letters(run.text) for run in page.runs]
         self.letters = _Letters(self.by_run)
+        self.shown = _Letters(self._visible(self.by_run)).offsets
+        """For each run, how many visible letters stand before it."""
 
     def candidates(self, pieces: Iterable[Passage]) -> dict[Passage, list[_Candidate]]:
         """In page order."""
@@ -170,11 +172,10 @@ class _Aligner:
             for run, letters in zip(page.runs, self.by_run, strict=True)
         ]
         readings = {tuple(self.by_run), tuple(with_alt)}
-        readings |= {
-            tuple("" if hidden else text for text, hidden in zip(r, self.is_hidden, strict=True))
-            for r in readings
-        }
-        return map(_Letters, readings)
+        return map(_Letters, readings | set(map(self._visible, readings)))
+
+    def _visible(self, by_run: Sequence[str]) -> tuple[str, ...]:
+        return tuple("" if hidden else t for t, hidden in zip(by_run, self.is_hidden, strict=True))
 
     def _heading_span(self, start: _Position, end: _Position, length: int) -> Span | None:
         """Whole lines, if it holds half of their letters. None if it is a scrap of a sentence."""
@@ -189,10 +190,7 @@ class _Aligner:
             span = span[0], last.start + len(_unspaced(last.text[:cut]))
         if lines := page.lines_in(span):
             first, final = page.lines[lines[0]], page.lines[lines[-1]]
-            offsets = self.letters.offsets
-            if 2 * length >= offsets[final.last_run + 1] - offsets[first.first_run] or (
-                2 * length >= len(_letters(page.quote((first.start, final.end))))
-            ):
+            if 2 * length >= self.shown[final.last_run + 1] - self.shown[first.first_run]:
                 return first.start, final.end
         return span
 
@@ -243,7 +241,7 @@ class _Aligner:
         verdicts = []
         for index, line in enumerate(page.lines):
             runs = [r for r in range(line.first_run, line.last_run + 1) if not self.is_hidden[r]]
-            letters = sum(len(self.by_run[run]) for run in runs)
+            letters = self.shown[line.last_run + 1] - self.shown[line.first_run]
             count = sum(held.count(1, offsets[run], offsets[run + 1]) for run in runs)
             if letters or index in headings:
                 verdicts.append((2 * count >= letters, line))
