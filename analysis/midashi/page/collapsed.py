@@ -146,6 +146,8 @@ class _FoldedBoxes:
 
     def _is_article(self, box: Box, prose: int) -> bool:
         """It has most of what the page says."""
+        if prose <= _SENTENCE:
+            return False
         if box.element.select_one("article, h1"):
             return prose > self._shown_prose / 2 + _SENTENCE
         return prose > 2 * (self._shown_prose + _SENTENCE)

@@ -1,6 +1,7 @@
 """Bytes to a parsed tree, and what can be read from the tree without styles."""
 
 import gzip
+import os
 import re
 import zlib
 from collections.abc import Iterator
@@ -56,8 +57,8 @@ def read_markup(path: Path) -> bytes:
     """The bytes of a file, unzipped if it is gzipped."""
     try:
         with path.open("rb") as file:
-            _check_size(path.stat().st_size)
-            data = file.read(path.stat().st_size or MAX_PAGE_BYTES + 1)
+            _check_size(size := os.fstat(file.fileno()).st_size)
+            data = file.read(size or MAX_PAGE_BYTES + 1)
     except OSError as error:
         raise PageError(f"the file cannot be read: {error.strerror}") from error
     return gunzip(data)

@@ -1,9 +1,7 @@
 """Stretches of runs to lines, each with its attributes (§5.2, Table 3)."""
 
-import re
-
 from midashi.page.markers import read_markers
-from midashi.page.model import BOLD, IMAGE, WIDE, Box, Line
+from midashi.page.model import BOLD, IMAGE, Box, Line
 from midashi.page.spacing import close_up
 from midashi.page.tables import data_tables
 from midashi.page.units import run_in_length, separator_positions
@@ -17,7 +15,6 @@ _SPACE_WIDTHS = {"\u3000": 1.0, "\u2003": 1.0, "\u2002": 0.5, "\xa0": 0.25}
 def make_lines(flow: Flow) -> list[Line]:
     text, boxes, computed, runs, stretches, labels, redundant = flow
     lines: list[Line] = []
-    has_wide = not text.isascii() and re.search(WIDE, text)
     table_at: dict[int, int] = {}
     for table in data_tables(boxes):
         table_at |= dict.fromkeys(range(table, boxes[table].last + 1), table)
@@ -93,7 +90,7 @@ def make_lines(flow: Flow) -> list[Line]:
     while stretches:  # Emptied as it is read, which leaves its memory to the lines.
         stretch = stretches.popleft()
         block = stretch.pop(0)
-        if has_wide:
+        if len(stretch) > 1 or not runs[stretch[0]].text.isascii():
             close_up(stretch, runs, boxes)
         if len(stretch) == 1:
             add(block, stretch)

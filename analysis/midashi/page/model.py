@@ -25,10 +25,6 @@ SCREEN_HEIGHT = 768
 BOLD = 600
 """The least `Style.weight` that is bold."""
 
-WIDE = "[\u2e80-\u2fff\u3001-\u312f\u3190-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U0003ffff]"
-"""A pattern for a character of Japanese or Chinese, which are written without spaces."""
-
-_WIDE_PAIR = re.compile(WIDE * 2)
 _CHARACTER = re.compile(r"\s*+\S|\s++")
 _FONT = attrgetter(
     "size", "style.weight", "style.italic", "style.uppercase", "style.family", "emphasis", "image"
@@ -263,7 +259,7 @@ class Page:
     def _joins(self, before: str, text: str, line: Line) -> bool:
         """Whether a line goes on from the text before it with no space, as Japanese does."""
         joint = self.runs[line.first_run - 1].text[-1] + self.runs[line.first_run].text[0]
-        return bool(_WIDE_PAIR.match(before[-1] + text[0])) and joint == joint.strip()
+        return is_wide(before[-1]) and is_wide(text[0]) and joint == joint.strip()
 
     def _read(self, span: Span, *, hidden: bool, alts: bool) -> str:
         start, end = span
@@ -280,6 +276,16 @@ class Page:
                 characters = _CHARACTER.findall(run.text)
                 pieces += characters[max(0, start - run.start) : end - run.start]
         return " ".join("".join(pieces).split())
+
+
+def is_wide(character: str) -> bool:
+    """Whether it is of Japanese or Chinese, which are written without spaces."""
+    return (
+        "\u3001" <= character <= "\u9fff"
+        or "\uf900" <= character <= "\ufaff"
+        or "\uff01" <= character <= "\uff9f"
+        or "\U00020000" <= character <= "\U0003ffff"
+    )
 
 
 def numbered(keys: Iterable[Hashable]) -> list[int]:

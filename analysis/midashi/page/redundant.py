@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain
 
 from turbohtml import Document, Element, Node, Text
@@ -20,22 +21,24 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _AROUND_A_LINK = "[]()［］（）| \t\n\xa0"
+_MOST_LINKS = 8
 _MOST_WRAPPERS = 3
 
 
 def heading_tools(document: Document) -> Iterator[Element]:
-    """The edit links and permalink signs in and beside headings."""
+    """The edit links and permalink signs in and beside headings. None is a whole heading."""
+    words = cache(lambda element: element.text.strip() if element else None)
     for tool in chain.from_iterable(map(document.select, _MARKED_BY_CLASS)):
-        if not _is_all_of(tool, tool.closest(",".join(_HEADINGS))):
+        if words(tool) != words(tool.closest(",".join(_HEADINGS))):
             yield tool
     for heading in chain.from_iterable(map(document.select, _HEADINGS)):
         links = list(heading.iter_elements("a"))
         after = _adjacent(heading.next_siblings)
         if after and after.tag in ("a", "span"):
             links += after.iter_elements("a", include_self=True)
-        for link in links:
+        for link in links if len(links) <= _MOST_LINKS else ():
             text = link.text.strip()
-            if (_SIGN.fullmatch(text) or _LABEL.fullmatch(text)) and not _is_all_of(link, heading):
+            if (_SIGN.fullmatch(text) or _LABEL.fullmatch(text)) and text != words(heading):
                 yield _with_brackets(link)
 
 
@@ -45,8 +48,7 @@ def formula_copies(document: Document) -> Iterator[tuple[Element, Element]]:
     KaTeX, MathJax and MediaWiki put MathML beside a drawing that is `aria-hidden`. The MathML says
     more than drawn text does, but an image's `alt` is the formula's source.
     """
-    for math in document.select("math"):
-        wrapper = math.parent
+    for wrapper, math in {math.parent: math for math in document.select("math")}.items():
         if type(wrapper) is not Element or wrapper.text.strip() != math.text.strip():
             continue
         for drawing in map(_adjacent, (wrapper.next_siblings, wrapper.previous_siblings)):
@@ -65,15 +67,13 @@ def _adjacent(siblings: Iterator[Node]) -> Element | None:
     return None
 
 
-def _is_all_of(part: Element, heading: Element | None) -> bool:
-    return heading is not None and part.text.strip() == heading.text.strip()
-
-
 def _with_brackets(link: Element) -> Element:
     words = link.text.strip(_AROUND_A_LINK)
     for _ in range(_MOST_WRAPPERS):
         around = link.parent
-        if type(around) is not Element or around.text.strip(_AROUND_A_LINK) != words:
+        if type(around) is not Element or around.tag not in ("span", "small", "sup"):
+            break
+        if around.text.strip(_AROUND_A_LINK) != words:
             break
         link = around
     return link

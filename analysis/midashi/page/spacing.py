@@ -6,10 +6,9 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from midashi.page.model import WIDE, Box, Run
+from midashi.page.model import Box, Run, is_wide
 
-_BREAK = re.compile(rf"(?<={WIDE})[ \t]*+\n[ \t\n]*+(?={WIDE})")
-_WIDE = re.compile(WIDE)
+_BREAK = re.compile(r"(?<=([^\0-\x7f]))[ \t]*+\n[ \t\n]*+(?=(.))")
 _BLANKS = " \t\n"
 _IN_A_SENTENCE = frozenset(
     "a abbr b big cite code del dfn em font i ins kbd mark q rb ruby s small span strong sub sup u "
@@ -25,7 +24,7 @@ def close_up(stretch: list[int], runs: list[Run], boxes: list[Box]) -> None:
         if run.text.isascii() or boxes[run.box].style.preformatted:
             before = -1
             continue
-        if "\n" in run.text and (text := _BREAK.sub("", run.text)) != run.text:
+        if "\n" in run.text and (text := _BREAK.sub(_unless_wide, run.text)) != run.text:
             run = runs[index] = replace(run, text=text)
         if before >= 0 and _is_false_gap(runs[before], run, boxes):
             runs[before] = replace(runs[before], text=runs[before].text.rstrip(_BLANKS))
@@ -33,11 +32,15 @@ def close_up(stretch: list[int], runs: list[Run], boxes: list[Box]) -> None:
         before = index
 
 
+def _unless_wide(found: re.Match[str]) -> str:
+    return "" if is_wide(found[1]) and is_wide(found[2]) else found[0]
+
+
 def _is_false_gap(left: Run, right: Run, boxes: list[Box]) -> bool:
     if left.text[-1] not in _BLANKS and right.text[0] not in _BLANKS:
         return False
     head, tail = left.text.rstrip(_BLANKS), right.text.lstrip(_BLANKS)
-    if not (_WIDE.match(head[-1]) and _WIDE.match(tail)):
+    if not (is_wide(head[-1]) and is_wide(tail[0])):
         return False
     gap = left.text[len(head) :] + right.text[: -len(tail)]
     if "\n" not in gap:

@@ -131,7 +131,7 @@ def walk(document: Document, cascade: Cascade) -> Flow:
             boxes.append(box)
             computed.append(current)
             if style.cuts:
-                if not cut and style.floated:
+                if style.floated and not cut:
                     interrupted = index, len(stretches), space
                 cut, space = True, ""
                 blocks.append(index)

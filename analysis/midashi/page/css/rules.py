@@ -21,10 +21,9 @@ _IN_PRELUDE = r"[\x00-!#-&)-.0-:<-\[\]-z|~-\xff]*+"
 _IN_BLOCK = r"[\x00-!#-&(-.0-\[\]-z|~-\xff]*+"
 _PIECE = re.compile(
     rf"""\s*+(?:(?=[/<-])(?:/\*.*?\*/|<!--|-->)\s*+)*+
-    # A class or id that the rule needs, if it has only one selector.
-    (?=[a-z]*+([.\#]{_NAME})[^,{{}};\\]*+\{{|)
-    # A selector, at-rule or declaration.
-    ({_IN_PRELUDE}(?:(?=[^{{}};])(?:\([^(){{}}"']*+\)|\(|{_OPAQUE}){_IN_PRELUDE})*+)
+    # A selector, at-rule or declaration, and in it the class or id that it opens with.
+    ((?:[a-z]*+([.\#]{_NAME})(?!\\)|)
+    {_IN_PRELUDE}(?:(?=[^{{}};])(?:\([^(){{}}"']*+\)|\(|{_OPAQUE}){_IN_PRELUDE})*+)
     # A block with no block in it, or else one mark.
     (?:\{{({_IN_BLOCK}(?:(?=[^{{}}])(?:{_OPAQUE}){_IN_BLOCK})*+)\}}|([{{}};]|\Z))
     """,
@@ -78,16 +77,22 @@ class RuleCollector:
         context = _Context()
         spoilt = False  # Stray text makes the next rule invalid.
         # The end of a sheet closes a block left open.
-        for needed, prelude, block, mark in _PIECE.findall(text + "}"):
+        for prelude, needed, block, mark in _PIECE.findall(text + "}"):
             if not mark:
-                if needed.lower() not in names or spoilt or not context.active:
+                if (
+                    (needed.lower() not in names and "," not in prelude)
+                    or spoilt
+                    or not context.active
+                ):
                     spoilt = False
                 elif prelude.startswith("@property"):
                     self._register(prelude[9:].strip(), block)
                 elif context.selector or prelude.startswith("@") or "/*" in prelude:
                     inner = self._enter(prelude, context)
                     self._add(inner.selector, block, inner.layer)
-                elif needed or not names.isdisjoint(_FIRST_NAMES.findall("," + prelude.lower())):
+                elif "," not in prelude or not names.isdisjoint(
+                    _FIRST_NAMES.findall("," + prelude.lower())
+                ):
                     self._add(prelude, block, context.layer)
             elif mark == "{":
                 if len(outer) >= MAX_NESTING:
