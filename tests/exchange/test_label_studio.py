@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -12,8 +13,9 @@ from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.workspace import Workspace
 from midashi_workbench.teamwork.merging import merge_dataset
-from tests.importing.pages import import_files, run_import, write_files
+from tests.importing.pages import run_import, write_files
 
+WRITTEN_BY_LABEL_STUDIO = Path(__file__).with_name("label_studio_1_23")
 HTML = "<div><p>intro</p><p>😀 𠮷野 tea<br>green <b>and</b> black</p></div><ul><li>a<li>b</ul>"
 
 
@@ -104,20 +106,40 @@ def test_the_demo_goes_there_and_back(demo_workspace, tmp_path):
     assert records(copy) == records(demo)
 
 
-def test_a_browser_finds_the_marked_text_at_the_exported_ranges(workspace, tmp_path, tab):
-    page = "<p>x<!-- -->\n y<h2> 😀 <i>𠮷</i>野\n</h2><table><td>z<h2><img>緑 茶</h2></table>"
-    dataset, _ = import_files(workspace, {"a.html": page}, selectors={"headings": "h2"})
+def test_selections_made_in_label_studio_come_in_and_go_out_at_their_place(workspace, tmp_path):
+    """On each page, the `nth` "Tea" was selected with the mouse, counting from 0."""
+    dataset, report = run_import(workspace, WRITTEN_BY_LABEL_STUDIO / "selections.json")
+    assert not report.failed
     export_corpus(dataset, dataset.entries(), "label-studio", tmp_path / "tasks.json")
-    (task,) = json.loads((tmp_path / "tasks.json").read_bytes())
-    tab.set_content(re.sub("<!--.*?-->", "", task["data"]["html"]))  # As Label Studio does.
-    read = """({value}) => {
-        const find = (path) => document.evaluate("." + path, document.body).iterateNext();
-        const range = new Range();
-        range.setStart(find(value.start), value.startOffset);
-        range.setEnd(find(value.end), value.endOffset);
-        return range.toString();
-    }"""
-    assert [tab.evaluate(read, r) for r in task["annotations"][0]["result"]] == ["😀 𠮷野", "緑 茶"]
+    exported = json.loads((tmp_path / "tasks.json").read_bytes())
+    theirs = json.loads((WRITTEN_BY_LABEL_STUDIO / "selections.json").read_bytes())
+    for entry, task, ours in zip(dataset.entries(), theirs, exported, strict=True):
+        spans = [found.span() for found in re.finditer("Tea", dataset.page(entry.id).text)]
+        (heading,) = read_gold(dataset, entry.id).by_layer["headings"].headings
+        assert heading.span == spans[task["data"]["nth"]], task["data"]["case"]
+        (real,), (written,) = (t["annotations"][0]["result"] for t in (task, ours))
+        assert written["value"].items() <= real["value"].items(), task["data"]["case"]
+
+
+def test_an_export_that_label_studio_has_saved_again_comes_back_whole(workspace):
+    dataset, report = run_import(workspace, WRITTEN_BY_LABEL_STUDIO / "round-trip.json")
+    ((_, gold),) = corpus_files(dataset, dataset.entries(), pages=False)
+    suggested = {"origin": "suggested", "suggested_by": "learned"}
+    expected = {
+        "provenance": "model-labelled; then in Label Studio",
+        "headings": [{"span": [6, 9], "scope": [6, 13], **suggested}, {"span": [22, 23]}],
+        "repeats": [{"blocks": [[13, 17], [17, 18], [18, 22]]}],
+        "content": [{"span": [3, 22]}],
+    }
+    assert (report.summary, json.loads(gold).items() >= expected.items()) == ("1 added", True)
+
+
+def test_our_first_releases_export_counted_in_the_pages_own_tree(workspace, tmp_path):
+    second = "/div[1]/text()[2]"
+    data = {"html": "<div>a<!---->b<br>c</div>", "page": "old", "midashi": {"layers": ["headings"]}}
+    tasks = [{"data": data, "annotations": [{"result": [region(second, 0, second, 1, "Title")]}]}]
+    dataset, _ = imported(workspace, tmp_path, tasks)
+    assert read_gold(dataset, "old").by_layer["headings"].headings[0].text == "b"
 
 
 def test_a_project_without_items_is_still_partial_once_merged(workspace, tmp_path):

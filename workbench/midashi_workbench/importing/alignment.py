@@ -18,7 +18,7 @@ from midashi.structure import (
     contains,
     overlap,
 )
-from midashi_workbench.exchange.text_diff import stretches
+from midashi_workbench.importing.text_diff import stretches
 
 
 class CaptureAlignment:

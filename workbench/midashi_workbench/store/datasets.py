@@ -189,14 +189,6 @@ class Dataset:
                 if folder(page_id).exists():
                     journal.move(folder(page_id), folder(new_id))
 
-    def set_aside(self, page_id: str, copy_id: str) -> None:
-        with self.workspace.transaction():
-            copy = replace(self.entry(page_id), id=copy_id)
-            journal.copy_folder(self._page_folder(page_id), self._page_folder(copy_id))
-            if self._marks_folder(page_id).exists():
-                journal.move(self._marks_folder(page_id), self._marks_folder(copy_id))
-            self.update(lambda manifest: replace(manifest, removed=(*manifest.removed, copy)))
-
     def marked_page_ids(self) -> set[str]:
         """The ids under which marks are stored, whether or not the manifest lists them."""
         return {path.name for path in (self.workspace.annotations / self.name).glob("*")}

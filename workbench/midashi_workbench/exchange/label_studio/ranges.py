@@ -3,17 +3,20 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from itertools import accumulate
+from collections.abc import Callable
+from itertools import accumulate, count
 from typing import NamedTuple
 
 from turbohtml import Document, Element, Node, Text
 
 from midashi.errors import MidashiError
-from midashi.page.document import body_of, text_nodes
+from midashi.page.document import body_of, page_text, parse_document, text_nodes
 from midashi.structure import Span
-from midashi_workbench.exchange.text_diff import stretches
 
 _STEP = re.compile(r"([^/\[\]]+)(?:\[(\d{1,9})\])?")
+_TEXT_START = re.compile(r"(?:^|>)\s*+(?:&#?\w+;\s*+)*+(?=[^<])")
+_NUMBER = re.compile("\ufdd0(\\d+)\ufdd1")
+"""Between two noncharacters."""
 _VISIBLE = re.compile(r"\S")
 
 
@@ -23,14 +26,23 @@ class Point(NamedTuple):
 
 
 class DomRanges:
-    """Between the spans of a page and ranges in `shown`, which may have lost some of its text."""
+    """Between a page's spans and ranges in the tree that a tool `show`s, which may lack text."""
 
-    def __init__(self, page: Document, shown: Document) -> None:
-        self._body = body_of(shown)
-        self._starts = _places(page, shown)
+    def __init__(self, markup: str, show: Callable[[str], Document]) -> None:
+        self.text, shown = page_text(own_document(markup)), show(markup)
+        self._body, nodes = body_of(shown), list(text_nodes(shown))
+        starts = [0, *accumulate(len(piece) for _, piece in nodes)]
+        if self.text != page_text(shown):
+            starts = _traced_starts(markup, show)
+        self._starts = {
+            node: start
+            for (node, piece), start in zip(nodes, starts, strict=False)
+            if start >= 0 and self.text.startswith(piece, start)
+        }
         self._texts = [
             node for node in self._starts if isinstance(node, Text) and node.data.strip()
         ]
+        self._texts.sort(key=self._starts.__getitem__)
         self._text_spans = [
             (self._starts[n], self._starts[n] + _length(n.data)) for n in self._texts
         ]
@@ -98,22 +110,24 @@ class DomRanges:
         return self._children[parent]
 
 
-def _places(page: Document, shown: Document) -> dict[Node, int]:
-    """Where the nodes that are shown start in the page text, if their text is there."""
-    own = [piece for _, piece in text_nodes(page) if piece]
-    nodes = list(text_nodes(shown))
-    filled = [index for index, (_, piece) in enumerate(nodes) if piece]
-    pieces = [nodes[index][1] for index in filled]
-    same = "".join(own) == "".join(pieces)
-    starts, places = [0, *accumulate(map(len, own))], {}
-    for ours, theirs in [(range(len(own)), range(len(pieces)))] if same else stretches(own, pieces):
-        position = starts[ours.start]
-        if theirs and "".join(own[i] for i in ours) == "".join(pieces[i] for i in theirs):
-            first = filled[theirs.start - 1] + 1 if theirs.start else 0
-            after = filled[theirs.stop] if theirs.stop < len(filled) else len(nodes)
-            for node, piece in nodes[first:after]:
-                places[node], position = position, position + len(piece)
-    return places
+def _traced_starts(markup: str, show: Callable[[str], Document]) -> list[int]:
+    """Number each run of text in the markup, and see where its number ends up in either tree."""
+    numbers = count()
+    numbered = _TEXT_START.sub(lambda found: f"{found[0]}\ufdd0{next(numbers)}\ufdd1", markup)
+    before, *runs = _NUMBER.split(page_text(own_document(numbered)))
+    places = dict(zip(runs[::2], accumulate(map(len, [before, *runs[1::2]])), strict=False))
+    starts, position = [], 0
+    for _, piece in text_nodes(show(numbered)):
+        before, *runs = _NUMBER.split(piece)
+        if runs:
+            position = places.get(runs[0], -1) - len(before)
+        starts.append(position)
+        position += len(before) + sum(map(len, runs[1::2]))
+    return starts
+
+
+def own_document(markup: str) -> Document:
+    return parse_document(markup.encode("utf-8-sig", "replace"))
 
 
 def _length(text: str) -> int:

@@ -14,9 +14,8 @@ from msgspec.structs import asdict, replace
 from midashi.agreement.votes import connected
 from midashi.errors import MidashiError
 from midashi.page import IMAGE
-from midashi.page.document import page_text, parse_document
 from midashi.structure import LAYERS, Content, Heading, Layer, Repeat, Segment, Span, Structure
-from midashi_workbench.exchange.label_studio.ranges import DomRanges, Point
+from midashi_workbench.exchange.label_studio.ranges import DomRanges, Point, own_document
 from midashi_workbench.exchange.label_studio.shown import shown_document
 from midashi_workbench.exchange.label_studio.writing import KINDS, MarkOrigin, TaskExtras
 from midashi_workbench.exchange.portable import GOLD_FILE, PAGE_FACTS, PAGE_FILE, About, read_json
@@ -136,9 +135,9 @@ class _TaskConverter:
         self.annotations = [a for a in task.annotations + task.completions if not a.was_cancelled]
         self.opened = any("globalOffsets" in i.value for a in self.annotations for i in a.result)
         """Whether Label Studio itself wrote the regions."""
-        document = parse_document(self.markup)
-        shown = shown_document(markup) if self.opened or self.ours.as_shown else document
-        self.text, self.ranges = page_text(document), DomRanges(document, shown)
+        show = shown_document if self.opened or self.ours.as_shown else own_document
+        self.ranges = DomRanges(markup, show)
+        self.text = self.ranges.text
 
     def files(self) -> dict[str, bytes]:
         facts = {name: self.task.data.get(name) for name in PAGE_FACTS}

@@ -50,7 +50,7 @@ def shown_document(markup: str) -> Document:
             sanitizer.close(token.tag or "")
         elif token.type is TokenType.TEXT:
             sanitizer.write(escape(token.data or "", quote=False).replace("\r", "&#13;"))
-    cleaned = "<!doctype html>" + "".join(sanitizer.pieces)
+    cleaned = "".join(sanitizer.pieces)  # With no doctype, so Chromium parses it in quirks mode.
     return parse(cleaned, scripting=True, positions=False, allow_declarative_shadow_roots=False)
 
 

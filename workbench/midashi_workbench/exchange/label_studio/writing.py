@@ -58,7 +58,7 @@ def write_tasks(dataset: Dataset, entries: Sequence[PageEntry]) -> Iterator[byte
 def _task(dataset: Dataset, entry: PageEntry) -> dict[str, Any]:
     page, (marks, gold_keys) = dataset.page(entry.id), exported_gold(dataset, entry)
     markup = page.source.decode("utf-8-sig")
-    ranges = DomRanges(page.document, shown_document(markup))
+    ranges = DomRanges(markup, shown_document)
     ours = TaskExtras(
         layers=[layer for layer in LAYERS if getattr(marks, layer) is not None],
         limits=replace(marks, **dict.fromkeys(LAYERS)),

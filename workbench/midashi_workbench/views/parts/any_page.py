@@ -7,7 +7,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from midashi_workbench.importing.loose_pages import LoosePages
 from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.open_set import select_pages
 from midashi_workbench.views.parts.common import choose_dataset, choose_page, plain
+from midashi_workbench.views.parts.sets import asked_set, current_user
 
 _HELD = "uploaded pages"
 
@@ -36,8 +38,9 @@ def choose_any_page() -> tuple[AnyPage, DeltaGenerator]:
         st.session_state.pop(_HELD, None)
         with source:
             dataset = choose_dataset()
+        entries = select_pages(dataset, asked_set(dataset), current_user()).entries
         with page:
-            return AnyPage(dataset, choose_page(dataset.entries()), dataset.name), rest
+            return AnyPage(dataset, choose_page(entries), dataset.name), rest
 
     file_ids = [file.file_id for file in files]
     if st.session_state.get(_HELD, [None])[0] != file_ids:

@@ -1,4 +1,4 @@
-"""Which text nodes of one form of a page became which of another, in near linear time."""
+"""Which text nodes of one capture became which of the next, in time that grows with the page."""
 
 from bisect import bisect_left
 from collections import Counter
