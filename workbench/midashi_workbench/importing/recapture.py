@@ -147,6 +147,7 @@ class Recapture:
         if reopened:
             told.append(f"{author}'s {', '.join(reopened)} need checking, and are in progress")
         text_sha256, status = self.page.entry.text_sha256, record.status | reopened
+        record = replace(record, choices={})  # They are spans of the earlier text.
         return replace(record, text_sha256=text_sha256, marks=marks, status=status, note=note), told
 
 

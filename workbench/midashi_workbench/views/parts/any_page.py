@@ -8,8 +8,13 @@ from streamlit.delta_generator import DeltaGenerator
 from midashi_workbench.importing.loose_pages import LoosePages
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.open_set import select_pages
-from midashi_workbench.views.parts.common import choose_dataset, choose_page, plain
-from midashi_workbench.views.parts.sets import asked_set, current_user
+from midashi_workbench.views.parts.common import (
+    NothingToShowError,
+    choose_dataset,
+    choose_page,
+    plain,
+)
+from midashi_workbench.views.parts.sets import current_user
 
 _HELD = "uploaded pages"
 
@@ -38,9 +43,11 @@ def choose_any_page() -> tuple[AnyPage, DeltaGenerator]:
         st.session_state.pop(_HELD, None)
         with source:
             dataset = choose_dataset()
-        entries = select_pages(dataset, asked_set(dataset), current_user()).entries
+        pages = select_pages(dataset, None, current_user())
+        if pages.notes and not pages.entries:
+            raise NothingToShowError(" ".join(pages.notes))
         with page:
-            return AnyPage(dataset, choose_page(entries), dataset.name), rest
+            return AnyPage(dataset, choose_page(pages.entries), dataset.name), rest
 
     file_ids = [file.file_id for file in files]
     if st.session_state.get(_HELD, [None])[0] != file_ids:
