@@ -7,9 +7,10 @@ import pytest
 from markdown_it import MarkdownIt
 from turbohtml import parse
 
-from midashi import Analysis
+from midashi import Analysis, analyze
 from midashi.page import parse_page
 from midashi.structure import Content, Heading, Structure
+from midashi_workbench.importing.snapshot import freeze
 
 READER = MarkdownIt().enable(["table", "strikethrough"])
 FARE = "def fare(age):\n    if age < 5:\n        return 0\n\n    return 6"
@@ -268,6 +269,13 @@ def test_a_title_has_no_edit_link_or_permalink_sign():
         "<span class=mw-editsection>[<a href=/edit>edit</a>]</span><p>Text"
     )
     assert markdown(markup, "History") == "# History\n\nText"
+
+
+def test_a_snapshot_gives_the_markdown_of_its_original():
+    original = parse_page("<h1><a href=/a>A</a></h1><a href=b>B</a><a href=c>C</a><img src=d.png>")
+    frozen = parse_page(freeze(original).data)
+    texts = {analyze(page, "tags").markdown() for page in (original, frozen)}
+    assert texts == {"# [A](/a)\n\n[B](b) [C](c)![](d.png)\n"}
 
 
 def test_a_term_stays_with_its_definition():

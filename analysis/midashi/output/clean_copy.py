@@ -15,6 +15,7 @@ from midashi.output.markup import Writer
 from midashi.output.pieces import PARAGRAPH, SPACE, Piece, Place, within, within_all
 from midashi.output.text import to_plain_text
 from midashi.page import Page
+from midashi.page.assets import authored_address
 from midashi.structure import Heading, Span, Structure
 
 _LONGEST_LIST = 2000
@@ -143,7 +144,7 @@ class CleanCopy:
         return heading or [Piece(*span, "(image)", PARAGRAPH, Place(level=level), image, False)]
 
     def _is_anchor(self, link: int) -> bool:
-        return (self.page.boxes[link].element.attr("href") or "").startswith("#")
+        return authored_address(self.page.boxes[link].element, "href").startswith("#")
 
 
 def _leads_an_item(page: Page, span: Span) -> bool:

@@ -26,6 +26,7 @@ from midashi.output.pieces import (
 )
 from midashi.output.tables import read_grid
 from midashi.page import IMAGE, Box, Page, Run
+from midashi.page.assets import authored_address
 from midashi.page.collection import collection_paused
 from midashi.page.images import is_icon
 from midashi.structure import Span
@@ -160,7 +161,8 @@ class _Cleaner:
         elif tag == "a":
             before, self.link = self.link, box
             if before and before.end == box.start and not self.gap:
-                self.gap = SPACE * (before.element.attr("href") != box.element.attr("href"))
+                first, second = (authored_address(a.element, "href") for a in (before, box))
+                self.gap = SPACE if first != second else NO_GAP
         elif tag == "li":
             place = self.last_items[box.parent] = self.open_item(index, box, place)
         elif tag == "blockquote" and not place.grid:
