@@ -46,6 +46,11 @@ def test_tiny_sections_join_only_under_a_shared_parent():
     assert chunks[0].text == "# T\n\n## A\n\n### a1\n\nx\n\n### a2\n\ny"
 
 
+def test_a_long_section_keeps_its_path_beside_untitled_text():
+    chunks = all_main(f"<p>May 1<h1>Guide</h1><p>{'word ' * 20}").chunks(200)
+    assert [chunk.path for chunk in chunks] == [(), ("Guide",)]
+
+
 def test_a_long_section_splits_at_paragraphs_and_then_at_sentences():
     markup = (
         "<p>Boats leave at nine. They are blue.<p>Dogs are free. Cats pay. Bicycles are tied up."

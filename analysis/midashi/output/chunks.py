@@ -93,11 +93,13 @@ def _joined(
             len(titles) > depth and all(titles[depth] not in each.titles for each in beside)
         )
 
+    # At the top, a long section would lose its whole path to a tiny neighbour.
+    deciding = min if depth else max
     joined = drafts[:1]
     for index, draft in enumerate(drafts[1:], 1):
         last = joined[-1]
         if (
-            min(last.size, draft.size) < TINY * size
+            deciding(last.size, draft.size) < TINY * size
             and last.main == draft.main
             and last.titles[:depth] == draft.titles[:depth]
             and is_free(index - 1)

@@ -20,6 +20,8 @@ from midashi.structure import Heading, Span, Structure
 
 _LONGEST_LIST = 2000
 """The items of a longer list are parts of the page, and their titles open sections."""
+_SHORTEST_DOCUMENT = 2000
+"""A longer `pre` that is most of its page, such as a mail or a standard, has titles in it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +125,7 @@ class CleanCopy:
             return not grid.header and grid.is_alone(place.cell, place.cell.row)
         if place.code:
             block = self.page.boxes[place.code.box]
-            is_document = 2 * (block.end - block.start) > len(self.page.text)
+            is_document = block.end - block.start > max(len(self.page.text) / 2, _SHORTEST_DOCUMENT)
             return is_document and not place.code.language and not block.element.select_one("code")
         return True
 

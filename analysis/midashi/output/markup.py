@@ -44,9 +44,9 @@ class Writer:
         for piece in pieces:
             inlines = piece.place.inlines
             gap = "<br>" if piece.gap >= LINE else " " * piece.gap
-            text = (
-                self.image(piece.image, escape(piece.text)) if piece.image else escape(piece.text)
-            )
+            text = escape(piece.text)
+            if piece.image:
+                text = self.image(piece.image, text)
             if not text:
                 continue
             if inlines is around and piece.gap < LINE:
