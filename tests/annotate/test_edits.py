@@ -188,3 +188,18 @@ def test_no_edits_make_marks_cross(proposing):
             assert contains(heading.scope, heading.span)
         ids = [mark.id for layer in LAYERS for mark in marks.marks(layer)]
         assert len({*ids} - {""}) == len(ids)
+
+
+def test_the_children_of_a_removed_heading_do_not_stretch_a_scope_that_ended_early():
+    marks = after(title("Green"), edits.EndScope(span=at("Green"), end=at("Grown")[1]))
+    marks = after(title("Brewing"), title("Caution"), marks=marks)
+    marks = after(edits.Remove("headings", (at("Brewing"),)), marks=marks)
+    assert marks.headings[0].scope == at("Green", "Grown")
+
+
+def test_the_main_content_runs_from_its_first_line_to_the_sites_own_parts():
+    html = """<nav><a href=a>Home</a></nav><div><h1>Fares</h1></div>
+    <div><p>One zone costs two euros.<p>Children ride free.</div>
+    <div class=sidebar><p>Most read this week</div><footer>All rights"""
+    article = "Fares One zone costs two euros. Children ride free."
+    assert proposed(html, "content", "Fares")[0] == [article]

@@ -5,11 +5,13 @@ import pytest
 from msgspec.structs import replace
 
 from midashi.structure import Heading, Structure
-from midashi_workbench.editing.edits import Add, EditContext, Remove
+from midashi_workbench.editing.edits import Add, EditContext, EndScope, Remove, Resize
 from midashi_workbench.editing.saving import (
     ConflictError,
     EditBatch,
     Restore,
+    Revert,
+    SetNote,
     SetStatus,
     save_batch,
 )
@@ -120,3 +122,44 @@ def test_the_screen_is_told_which_marks_count(dataset):
     assert "until merged" in use("me").text
     write_gold(dataset, "lines", Structure(headings=()), "Merged")
     assert (use("me").instead, use(GOLD).counts) == (GOLD, True)
+
+
+def test_an_edit_that_is_not_understood_is_refused_alone(dataset):
+    nonsense = {"do": "mark", "layer": "headings", "span": None}
+    record, refusals = save(dataset, 0, nonsense, *marking(dataset, 0))
+    assert (list(refusals), len(record.marks.headings)) == ([1], 1)
+
+
+def test_a_batch_whose_answer_was_lost_is_not_applied_again_after_a_rival(dataset):
+    save(dataset, 0, *marking(dataset, 0))
+    save(dataset, 1, *marking(dataset, 5), tab="rival")
+    assert save(dataset, 0, *marking(dataset, 0))[0].revision == 2
+    with pytest.raises(ConflictError) as conflict:
+        save(dataset, 0, *marking(dataset, 0, 1))
+    assert conflict.value.stored == 1
+
+
+def test_undo_keeps_a_rivals_marks_or_is_refused(dataset):
+    first, second, third = (line(dataset, n) for n in range(3))
+    save(dataset, 0, Add("segments", first), Add("segments", second))
+    wider = Resize("segments", second, (second[0], third[1]))
+    save(dataset, 2, wider, tab="rival")
+    record, refusals = save(dataset, 3, Revert(2), Revert(1))
+    assert "changed elsewhere" in refusals.pop(4)
+    assert (refusals, [s.span for s in record.marks.segments]) == ({}, [wider.to])
+
+
+def test_a_note_typed_over_a_rivals_keeps_both(dataset):
+    save(dataset, 0, SetNote("theirs"), tab="rival")
+    record, _ = save(dataset, 1, SetNote("mi"), SetNote("mine", was="mi"))
+    assert record.note == "theirs\nmine"
+    assert save(dataset, 3, SetNote("", was=record.note))[0].note == ""
+
+
+def test_removing_a_heading_leaves_a_scope_that_was_ended_by_hand(dataset):
+    first, last, second = (line(dataset, n) for n in (0, 4, 5))
+    removal = Remove("headings", (second,))
+    record, _ = save(dataset, 0, *marking(dataset, 0, 5), removal)
+    assert record.marks.headings[0].scope == (0, len(dataset.page("lines").text))
+    record, _ = save(dataset, 3, EndScope(span=first, end=last[1]), *marking(dataset, 5), removal)
+    assert record.marks.headings[0].scope == (0, last[1])

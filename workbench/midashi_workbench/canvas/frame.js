@@ -298,7 +298,7 @@ export class Frame extends EventTarget {
       if (rect)
         rect.clipped =
           rect.right - rect.left < whole.width - 2 || rect.bottom - rect.top < whole.height - 8;
-      else if (run.node.data && element.childNodes.length === 1) {
+      else if (run.node.data && element.childNodes.length === 1 && element.offsetHeight > 8) {
         // Text pushed aside in favour of a background picture.
         rect = this.#seen(element.getBoundingClientRect(), element.parentElement);
         if (rect) rect.standIn = true;

@@ -7,45 +7,46 @@ from itertools import accumulate
 from midashi.structure import Span
 from midashi_workbench.editing.page_index import PageIndex, names_of
 
-SURROUNDING_TAGS = frozenset(["aside", "footer", "nav", "form", "address"])
-SURROUNDING_NAMES = re.compile(
+SITE_TAGS = frozenset(["aside", "footer", "nav"])
+SITE_NAMES = re.compile(
     r"foot|side|widget|nav|menu|bread|pankuzu|share|social|sns|relate|recommend|comment|banner"
     r"|pagetop|page-top|copyright|cookie|ranking"
 )
 """In a class or id."""
-LONG = 60
+
+LONG = 20
 """Characters. A longer line weighs no more."""
-SURROUNDING = -1.0
-LINK = -0.1
-DEEP = 0.5
+SITE_WEIGHT = -1.0
+LINK_WEIGHT = 0.02
 
 
 def content_around(index: PageIndex, example: Span) -> Iterator[list[Span]]:
     """Stretches that hold the example and end with an element, the likeliest first.
 
-    Text counts for a stretch, and links and the site's own parts count against it.
+    Text counts for a stretch, links hardly, and the site's menus and boxes count against it.
     """
     first, after = index.lines_of(example)
     if first >= after:
         return
     page, around = index.page, index.boxes_around(example)
-    surrounding: list[bool] = []
+    is_site: list[bool] = []
     for number, box in enumerate(page.boxes):
-        is_part = box.tag in SURROUNDING_TAGS or SURROUNDING_NAMES.search(names_of(box))
-        surrounding.append(number not in around and bool(is_part or surrounding[box.parent]))
+        is_part = box.tag in SITE_TAGS or bool(SITE_NAMES.search(names_of(box)))
+        is_site.append(number not in around and (is_part or is_site[box.parent]))
     weights = (
         min(line.length, LONG)
-        * (SURROUNDING if surrounding[line.block] else LINK if line.link else 1)
-        for line in page.lines
+        * (SITE_WEIGHT if is_site[line.block] else LINK_WEIGHT if line.link else 1)
+        for line in page.lines[first:]
     )
-    sums = [0, *accumulate(weights)]
-    whole = {index.box_lines[box] for box in around if index.box_lines[box][1] >= after}
-    ends = {end for _, end in whole}
-    for number in around[:-1]:
-        ends.update(index.box_lines[sibling][1] for sibling in index.siblings(number))
-    closing = {end for _, end in whole}
-    ranked = sorted((end for end in ends if end >= after), key=lambda end: (-sums[end], end))
-    best = ranked[0] if ranked else after
+    worth = dict(enumerate(accumulate(weights), first + 1))
+
+    ends = {index.box_lines[box][1] for outer in around for box in index.siblings(outer)}
+    best, *others = sorted(
+        {after, *(end for end in ends if end > after)}, key=lambda end: (-worth[end], end)
+    )
     yield [index.span_of((first, best))]
-    for end in sorted(closing, key=lambda end: -sums[end]):
+    # For whoever clicked in the middle: from the start of the element that reaches as far.
+    start = next(lines[0] for box in around if (lines := index.box_lines[box])[1] >= best)
+    yield [index.span_of((min(start, first), best))]
+    for end in others:
         yield [index.span_of((first, end))]
