@@ -82,6 +82,12 @@ def test_what_is_not_on_the_page_is_listed(text):
     assert (len(found.headings), found.unplaced) == (1, (text,))
 
 
+def test_text_is_taken_as_it_stands_and_else_as_markdown():
+    page = parse_page("<h1>List&lt;T&gt;</h1><h2>Q&amp;A</h2><h2>Fares</h2>")
+    found = by_text(page, ("List<T>", 1), ("<b>Q&amp;A</b>", 2), ("[Fares](http://x/y)", 2))
+    assert places(found) == places(load_system("tags")(page))
+
+
 def test_a_heading_given_too_often_is_placed_once():
     assert by_text(PAGE, ("Children", 1), ("Children", 1)).unplaced == ("Children",)
 

@@ -1,6 +1,7 @@
 """Answers made elsewhere, checked against the page. XPaths, line numbers and text become spans."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import Any
 
 import msgspec
@@ -13,12 +14,11 @@ from midashi.page.marks import in_page_order
 from midashi.structure import Content, Heading, Kind, Repeat, Segment, Span, Structure
 from midashi.systems.aligner import Passage, align, place_content
 from midashi.systems.keys import check_keys
-from midashi.systems.markdown import markdown_structure
+from midashi.systems.markdown import markdown_structure, plain_text
 from midashi.systems.numbered_lines import span_of_lines
 from midashi.systems.scopes import with_scopes
 
-Place = Span | str
-"""A span, or an XPath."""
+SpanOrXPath = Span | str
 
 
 class _GivenMark(Struct, kw_only=True):
@@ -29,7 +29,7 @@ class _GivenMark(Struct, kw_only=True):
 class _GivenPart(_GivenMark):
     """The first of these that is given says where it is."""
 
-    span: Place | None = None
+    span: SpanOrXPath | None = None
     xpath: str | None = None
     line: int | None = None
     lines: tuple[int, int] | None = None
@@ -41,14 +41,14 @@ class _GivenPart(_GivenMark):
 
 
 class _GivenHeading(_GivenPart):
-    scope: Place | None = None
+    scope: SpanOrXPath | None = None
     scope_to_line: int | None = None
     level: int | str | None = None
     kind: Kind = "title"
 
 
 class _GivenRepeat(_GivenMark):
-    blocks: list[Place] | str | None = None
+    blocks: list[SpanOrXPath] | str | None = None
     lines: list[tuple[int, int]] | None = None
 
 
@@ -135,10 +135,20 @@ class _Locator:
 
     def _heading_spans(self, marks: Sequence[_GivenHeading]) -> Iterator[Span | None]:
         as_text = [not mark.has_place and mark.text is not None for mark in marks]
-        texts = [Passage(m.text or "", True) for m, yes in zip(marks, as_text, strict=True) if yes]
-        places = iter(align(self.page, texts).headings if texts else ())
+        texts = [mark.text or "" for mark in compress(marks, as_text)]
+        places = iter(self._placed(texts) if texts else ())
         for mark, yes in zip(marks, as_text, strict=True):
             yield next(places) if yes else self._span(mark)
+
+    def _placed(self, texts: Sequence[str]) -> list[Span | None]:
+        """What is not on the page as it stands may have been copied from Markdown."""
+        spans = align(self.page, [Passage(text, True) for text in texts]).headings
+        plain = [t if span else plain_text(t) for t, span in zip(texts, spans, strict=True)]
+        return (
+            spans
+            if plain == texts
+            else align(self.page, [Passage(t, True) for t in plain]).headings
+        )
 
     def _headings(self, placed: Sequence[tuple[_GivenHeading, Span | None]]) -> tuple[Heading, ...]:
         headings = [(mark, span and self._heading(mark, span)) for mark, span in placed]
@@ -185,7 +195,7 @@ class _Locator:
             return span_of_lines(self.page, *mark.lines)
         raise MidashiError("A mark has no span, XPath or line number.")
 
-    def _extent(self, place: Place) -> Span:
+    def _extent(self, place: SpanOrXPath) -> Span:
         if isinstance(place, str):
             starts, ends = zip(*self._selected(place), strict=True)
             return min(starts), max(ends)

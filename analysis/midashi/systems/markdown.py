@@ -35,6 +35,11 @@ def markdown_structure(page: Page, markdown: str) -> Structure:
     )
 
 
+def plain_text(markdown: str) -> str:
+    """One line without its links, tags and escapes."""
+    return "".join(_plain(token, images=True) for token in _PARSER.parseInline(markdown))
+
+
 def _blocks(markdown: str) -> Iterator[tuple[str, int]]:
     """Each line of plain text, with its level if it is a heading, else 0."""
     tokens = _PARSER.parse(_FRONT_MATTER.sub("", markdown.replace("\r\n", "\n")))

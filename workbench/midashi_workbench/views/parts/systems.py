@@ -22,12 +22,13 @@ from midashi_workbench.store.workspace import Workspace
 from midashi_workbench.translation import t
 from midashi_workbench.views.parts.common import errors_in_place
 
+_CHOSEN = "system to change"
+
 
 def manage_systems(workspace: Workspace) -> str | None:
     """Returns the name of a system that has just been added, for the caller to choose it."""
     adding, changing = st.tabs([t("Add a system"), t("Name or remove one")])
-    with changing:
-        _change(workspace)
+    added = None
     with adding, st.form("add a system", border=False), errors_in_place():
         files = st.file_uploader(
             t("One predictions file, or a Markdown file for each page, named PAGE_ID.md"),
@@ -37,8 +38,10 @@ def manage_systems(workspace: Workspace) -> str | None:
         name = st.text_input(t("Name"), placeholder=t("The file's name")).strip()
         overwrite = st.checkbox(t("Replace the system of that name"))
         if st.form_submit_button(t("Add")):
-            return _add(workspace, files, name, overwrite)
-    return None
+            added = st.session_state[_CHOSEN] = _add(workspace, files, name, overwrite)
+    with changing:
+        _change(workspace)
+    return added
 
 
 def _add(workspace: Workspace, files: Sequence[UploadedFile], name: str, overwrite: bool) -> str:
@@ -58,7 +61,7 @@ def _add(workspace: Workspace, files: Sequence[UploadedFile], name: str, overwri
 def _change(workspace: Workspace) -> None:
     removable = removable_names(workspace)
     names = dict.fromkeys([*removable, *system_names(workspace), *predictions_names(workspace)])
-    name = st.selectbox(t("System"), list(names), key="system to change")
+    name = st.selectbox(t("System"), list(names), key=_CHOSEN)
     with st.form(f"change {name}", border=False), errors_in_place():
         shown = st.text_input(
             t("Display name, for tables and screens"),
