@@ -12,6 +12,7 @@ from midashi_workbench.store.people import invite
 from midashi_workbench.store.provenance import in_words, layer_digest
 from midashi_workbench.store.renaming import rename_dataset
 from midashi_workbench.teamwork.adjudicating import Adjudication
+from tests.conftest import PATIENCE_MS
 from tests.serving import Server
 from tests.team.people import PAGE, PAGES, demo_marks, set_task, store, unlabelled, with_slips
 
@@ -115,6 +116,37 @@ def test_disputes_are_settled_by_key_and_outlast_a_reload(server, marked, tab):
     tab.keyboard.press("n")
     tab.wait_for_url(f"**page={PAGES[1]}*")
     expect(tab.get_by_text("Dispute 1 of")).to_be_visible()
+
+
+def test_adjudicating_by_key_in_japanese_in_a_narrow_window(server, marked, browser):
+    def press_with_input_method(code):
+        key = {"type": "rawKeyDown", "key": "Process", "code": code, "windowsVirtualKeyCode": 229}
+        context.new_cdp_session(tab).send("Input.dispatchKeyEvent", key)
+
+    with browser.new_context(locale="ja", viewport={"width": 960, "height": 600}) as context:
+        tab = context.new_page()
+        tab.goto(f"{server.url}/adjudicate?dataset={marked.name}&page={PAGES[1]}")
+        tab.get_by_role("combobox", name="ページ").click(timeout=PATIENCE_MS)
+        tab.get_by_role("option", name=PAGE).click()
+        expect(button(tab, "Linen")).to_be_visible()
+        for each in tab.locator(".side > button").all():
+            expect(each).to_be_in_viewport(ratio=1)
+
+        current = tab.frame_locator("iframe").locator(".mark.current").first
+        expect(current).to_be_visible()
+        press_with_input_method("KeyZ")  # The first dispute is on the right, the next on the left.
+        expect(tab.locator(".frame")).not_to_have_js_property("scrollLeft", 0)
+        expect(current).to_be_in_viewport()
+        tab.keyboard.press("j")
+        expect(button(tab, "Oatmeal")).to_be_visible()
+        expect(current).to_be_in_viewport()
+        with tab.expect_response("**/api/adjudicate/**"):
+            press_with_input_method("Digit1")
+        assert len(Adjudication(marked, PAGE, "headings").chosen) == 1
+
+        tab.get_by_role("link", name="English").click()
+        expect(tab.get_by_text("Dispute 1 of")).to_be_visible()
+        assert f"page={PAGE}" in tab.url
 
 
 def test_an_open_tab_goes_on_adjudicating_after_a_rename(server, marked, tab):

@@ -55,6 +55,7 @@ class Adjudicator {
       k: () => this.#step(-1),
       d: () => this.#showDifference(),
       m: () => this.#takeMajorities(),
+      z: () => this.#zoom(),
       n: () => this.send("next"),
       Enter: () => this.#save(),
     };
@@ -92,6 +93,13 @@ class Adjudicator {
   #showDifference() {
     const places = this.#dispute?.differences ?? [];
     if (places.length) this.#panes.reveal(places[++this.#difference % places.length]);
+  }
+
+  /** Between fitting the pane and the page's own size. */
+  #zoom() {
+    const [{ frame }] = this.#panes.panes;
+    frame.zoom = frame.zoom === 1 ? 1 / frame.scale : 1;
+    if (this.#dispute) this.#panes.reveal(this.#dispute.span);
   }
 
   #choose(digit) {
@@ -212,6 +220,7 @@ class Adjudicator {
       button(t("Show one version at a time"), "↓", () => this.#lookAtNext(1), { className: "quiet" }),
       dispute.differences.length > 0 &&
         button(t("Scroll to the next difference"), "D", () => this.#showDifference(), { className: "quiet" }),
+      button(t("Zoom in or out"), "Z", () => this.#zoom(), { className: "quiet" }),
     ];
   }
 

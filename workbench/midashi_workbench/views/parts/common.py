@@ -87,8 +87,10 @@ def choose(
     def keep() -> None:
         st.query_params[key] = st.session_state[widget]
 
+    # Streamlit formats options between runs too, when no language is set.
+    labels = {option: shown(option) for option in options}
     chosen: OptionT = st.selectbox(
-        label, options, format_func=shown, key=widget, help=explanation, on_change=keep
+        label, options, format_func=labels.get, key=widget, help=explanation, on_change=keep
     )
     remember(key, chosen)
     return chosen
