@@ -9,11 +9,11 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
+from midashi.errors import MidashiError
 from midashi_workbench.store.annotations import Annotation, authors, read_annotation, revising
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.files import (
     Record,
-    StoreError,
     checked_name,
     read_record,
     reporting,
@@ -47,14 +47,12 @@ def note_sighting(dataset: Dataset, name: str, page_ids: Iterable[str]) -> None:
         return
     with dataset.workspace.lock():
         earlier, new = read_sightings(dataset, name), {}
-        listed = {entry.id for entry in dataset.entries()}
         for shown, page_id in in_task:
             if page_id not in earlier and set(authors(dataset, shown)) - {name}:
                 new[page_id] = Sighting("", 0)  # Unless the record can be read, none of it counts.
-                with suppress(StoreError):
-                    if page_id in listed:
-                        own = read_annotation(dataset, page_id, name)
-                        new[page_id] = Sighting(own.text_sha256, own.revision)
+                with suppress(MidashiError):
+                    own = read_annotation(dataset, page_id, name)
+                    new[page_id] = Sighting(own.text_sha256, own.revision)
         if new:
             write_record(_path(dataset, name), _Sightings(earlier | new))
 
