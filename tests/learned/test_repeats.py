@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from midashi.page import parse_page
 from midashi.structure import Repeat, Structure
 from midashi.systems.learned import LEARNED
-from midashi.systems.learned.repeats.choice import Nesting
+from midashi.systems.learned.repeats.decode import Nesting
 
 NAMES = ("Alder", "Birch", "Cedar", "Elm", "Hazel", "Larch", "Maple", "Rowan")
 PROSE = "It grows beside rivers and on wet ground, and its timber lasts for years under water. "

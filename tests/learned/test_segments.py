@@ -1,16 +1,12 @@
-"""Segments of the learned system, and the logistic regression behind them."""
+"""Segments of the learned system."""
 
 from itertools import pairwise
 
-import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
 
 from midashi.page import parse_page
 from midashi.structure import Segment, Structure, contains
 from midashi.systems.learned import LEARNED
-from midashi.systems.learned.linear import fit_linear
-from midashi.systems.learned.trees import Table
 
 PROSE = "The river rises in the hills and runs through farmland for forty miles to the sea. "
 
@@ -87,27 +83,3 @@ def test_three_partly_labelled_pages_teach_a_convention():
     found = openings(portal(), LEARNED.with_model(model))
     assert "Events" not in found
     assert {"Gazette", "Latest", "Archive", "©"} <= set(found)
-
-
-@pytest.fixture
-def rows():
-    random = np.random.default_rng(0)
-    values = random.normal(size=(3, 2000))
-    labels = 2 * values[0] - values[1] + random.logistic(size=2000) > 0.5
-    return Table.of(dict(zip("abc", values, strict=True))), labels
-
-
-def test_the_regression_agrees_with_scikit_learn(rows):
-    table, labels = rows
-    ours = fit_linear(table, labels, np.ones(len(table)), l2=1e-6)
-    theirs = LogisticRegression(C=1e6, tol=1e-8).fit(table.values.T, labels)
-    assert ours.score(table) == pytest.approx(theirs.decision_function(table.values.T), abs=0.01)
-
-
-def test_a_few_rows_of_one_class_move_a_regression_only_a_little(rows):
-    table, labels = rows
-    base = fit_linear(table, labels, np.ones(len(table)), l2=70)
-    few = table.rows(np.arange(3))
-    moved = fit_linear(few, np.ones(3, bool), np.ones(3), l2=70, base=base)
-    assert moved.score(few).sum() > base.score(few).sum()
-    assert np.corrcoef(moved.score(table), base.score(table))[0, 1] > 0.99

@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 
 from midashi.errors import MidashiError
 from midashi.page import parse_page
-from midashi.structure import Heading, Segment, Structure
+from midashi.structure import Content, Heading, Segment, Structure
 from midashi.systems.learned import LEARNED
-from midashi.systems.learned.model import Model, decode_model, encode_model, shipped_model
+from midashi.systems.learned.model import SHIPPED, Model, decode_model, encode_model, shipped_model
 from midashi_workbench.evaluation.training import train
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import write_gold
@@ -49,26 +49,58 @@ def test_a_few_pages_teach_a_convention_and_leave_the_other_layers_alone():
     changed = {
         name
         for name, forest in decode_model(model).forests.items()
-        if encode_model(Model({name: forest})) != encode_model(Model({name: shipped[name]}))
+        if encode_model(Model({name: forest}, {})) != encode_model(Model({name: shipped[name]}, {}))
     }
-    assert changed
-    assert all(name.startswith("title") for name in changed)
+    assert "title" in changed
+    assert changed <= {"title", "join"}
 
 
 def test_text_outside_the_labelled_ranges_teaches_nothing():
-    markup = "".join(f"<h2>Part {n}</h2><p>{PROSE}</p>" for n in range(12))
-    page = parse_page(markup.encode())
-    nothing = Structure(headings=(), titles_only=True)
-    partial = replace(nothing, scored=(page.lines[1].span,))
-    assert len(titles(LEARNED.with_model(LEARNED.fit([(page, partial)] * 4)), page)) == 12
-    assert titles(LEARNED.with_model(LEARNED.fit([(page, nothing)] * 4)), page) == []
+    examples = [house_style(number)[1:] for number in range(3)]
+    partial = [(page, replace(gold, scored=(page.lines[0].span,))) for page, gold in examples]
+    assert titles(LEARNED.with_model(LEARNED.fit(partial)), house_style(9)[1]) == []
 
 
-def test_one_thinly_marked_page_does_not_wipe_out_what_was_known():
-    page = parse_page("".join(f"<h2>Part {n}</h2><p>{PROSE}</p>" for n in range(12)).encode())
-    model = LEARNED.fit([(page, Structure(headings=(Heading(page.lines[0].span),)))])
-    other = parse_page(f"<h1>Diary</h1><p>{PROSE}</p><h2>Monday</h2><p>{PROSE}</p>".encode())
-    assert len(titles(LEARNED.with_model(model), other)) == 2
+@pytest.mark.parametrize("pages", [1, 2, 6])
+@pytest.mark.parametrize("marked", [0, 1, 4])
+def test_half_marked_pages_do_not_spoil_the_titles(pages, marked):
+    def book(number):
+        parts = "".join(f"<h2>Part {n}</h2><p>{PROSE}</p>" for n in range(8))
+        return parse_page(f"<h1>Book {number}</h1><p>{PROSE}</p>{parts}")
+
+    def half_marked(page):
+        return page, Structure(headings=tuple(Heading(t.span) for t in page.lines[::2][:marked]))
+
+    model = LEARNED.fit(half_marked(book(number)) for number in range(pages))
+    assert len(titles(LEARNED.with_model(model), book(9))) == 9
+
+
+def test_a_lesson_that_no_other_page_bears_out_changes_nothing():
+    examples = [house_style(number)[1:] for number in range(6)]
+    examples[1:] = [(page, replace(gold, headings=())) for page, gold in examples[1:]]
+    assert titles(LEARNED.with_model(LEARNED.fit(examples)), house_style(9)[1]) == []
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_the_main_content_is_taught_by_spans_or_by_text(as_text):
+    def blog(number):
+        page = parse_page(
+            f"<main><h1>Day {number}</h1><p>{PROSE}<p>{PROSE * 2}"
+            f"<p class=note>Written in the year {number} on board of the ferry, with thanks to all"
+            " who sailed along, and to the harbour office.</p></main>"
+        )
+        span = page.span_of(range(3))
+        gold = (
+            Structure(content_text=page.quote(span))
+            if as_text
+            else Structure(content=(Content(span),))
+        )
+        return page, gold, span
+
+    model = LEARNED.fit(blog(number)[:2] for number in range(4))
+    page, _, span = blog(9)
+    assert [mark.span for mark in LEARNED(page).content] != [span]
+    assert [mark.span for mark in LEARNED.with_model(model)(page).content] == [span]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +108,7 @@ def test_one_thinly_marked_page_does_not_wipe_out_what_was_known():
 )
 def test_empty_gold_on_a_tiny_page_still_gives_a_model(markup):
     page = parse_page(markup.encode())
-    model = LEARNED.fit([(page, Structure(headings=(), repeats=(), segments=()))])
+    model = LEARNED.fit([(page, Structure(headings=(), repeats=(), segments=(), content=()))])
     assert LEARNED.with_model(model)(page).headings is not None
 
 
@@ -92,6 +124,21 @@ def test_the_command_cross_validates_and_saves(workspace):
     assert [mine.has_seen(e.text_sha256) for e in dataset.entries()] == [True, True, True, False]
     assert mine.trained_on > LEARNED.trained_on
     assert "already a system named mine" in midashi("train", *options, "--save", "mine").stderr
+
+
+@pytest.mark.parametrize(("sites", "verdict"), [(3, "within noise"), (7, "better")])
+def test_the_table_says_whether_a_gain_is_more_than_noise(workspace, sites, verdict):
+    row = train(diaries(workspace, closed=sites), folds=3).table().records()[0]
+    assert row["Change"] > 0.5
+    assert row["Verdict"] == verdict
+
+
+def test_one_note_speaks_of_pages_that_the_shipped_model_has_seen(workspace, monkeypatch):
+    dataset = diaries(workspace, closed=2)
+    seen = LEARNED.with_model(SHIPPED.read_bytes(), [dataset.entry("p0").text_sha256])
+    monkeypatch.setattr("midashi.systems.learned.LEARNED", seen)
+    [note] = [note for note in train(dataset).table().notes if "no test of it" in note]
+    assert note.startswith("The shipped model was itself trained on 1 of these pages")
 
 
 def test_one_page_trains_without_scores(workspace):

@@ -6,6 +6,7 @@ from midashi_workbench.cli.options import number
 from midashi_workbench.cli.output import Output, output_options
 from midashi_workbench.cli.terminal import fail_on, note, progress_bar
 from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.open_set import FROM_COMMAND_LINE
 from midashi_workbench.store.systems import check_free
 
 
@@ -24,7 +25,7 @@ def command(
     if save is not None:
         check_free(dataset.workspace, save)
     with progress_bar("Training") as progress:
-        training = train(dataset, system, folds, matching, progress)
+        training = train(dataset, system, folds, matching, progress, FROM_COMMAND_LINE)
     if save is not None:
         training.save(save)
     output.write([training.table()])

@@ -2,17 +2,18 @@
 
 import streamlit as st
 
-from midashi_workbench.evaluation.training import Training, train, trainable_systems
-from midashi_workbench.server import access
+from midashi_workbench.evaluation.training import FOLDS, Training, train, trainable_systems
+from midashi_workbench.server.jobs import find_job
 from midashi_workbench.views.parts.common import (
     choose,
     choose_dataset,
     choose_matching,
-    current_viewer,
     errors_in_place,
     plain,
 )
-from midashi_workbench.views.parts.tables import download_tables, progress_bar, show_table
+from midashi_workbench.views.parts.jobs import launch, watch
+from midashi_workbench.views.parts.sets import current_user
+from midashi_workbench.views.parts.tables import download_tables, show_table
 
 
 def show() -> None:
@@ -21,27 +22,29 @@ def show() -> None:
         dataset = choose_dataset()
         system = choose("System", trainable_systems(), "trained")
         matching = choose_matching()
-        pressed = st.button("Train", type="primary", width="stretch")
-    kept: dict[tuple[str, ...], Training] = st.session_state.setdefault("trainings", {})
-    key = dataset.name, system, matching
+    user = current_user()
+    key = "train", dataset.workspace.root, dataset.name, system, matching, user.name
     with results, errors_in_place():
-        blind = access.blind_pages(current_viewer(), dataset)
-        if pressed:
-            kept.pop(key, None)
-            with progress_bar("Training and cross-validating") as progress:
-                kept[key] = train(
-                    dataset, system, matching=matching, progress=progress, leave_out=blind
-                )
-        if key in kept and kept[key].is_out_of_date(blind):
-            st.info("The gold, pages or split changed after this training. Train again.")
-        elif key in kept:
-            _show_result(kept[key])
-        else:
+        job = find_job(key)
+        running = job is not None and job.is_alive()
+        if controls.button("Train", type="primary", width="stretch", disabled=running):
+            launch(key, lambda told: train(dataset, system, FOLDS, matching, told, user))
+        if job is None:
             st.info(
                 f"Train fits {plain(system)} to the finished pages of the closed set, and "
                 "cross-validates it beside the shipped model. A handful of pages is enough to "
                 "start, and the open set stays unseen."
             )
+        elif running:
+            watch(job, "Scoring the last fold")
+        elif job.error:
+            st.error(plain(job.error))
+        elif job.result is None:
+            st.info("The training was cancelled.")
+        elif job.result.is_out_of_date():
+            st.info("The gold, pages or split changed after this training. Train again.")
+        else:
+            _show_result(job.result)
 
 
 def _show_result(training: Training) -> None:

@@ -1,110 +1,238 @@
-"""The layers in order: titles inform repeats and segments, and then all are made to agree."""
+"""The stages in order. Each is computed when a layer first needs it, and then kept.
 
-import dataclasses
-from collections.abc import Collection, Sequence
+A stage asks one question of many samples, and its forest gives each a probability:
+
+    content guess, title guess    of each line, from the line's features alone
+    content, title                of each line again, knowing the guesses around it
+    join, governs                 of two neighbouring lines, and of two titles
+    whole repeat, main list       of each candidate repeat
+    item, cut                     of each line, knowing the repeats or the titles' scopes
+"""
+
+from collections.abc import Collection
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
-from midashi.page import Page
-from midashi.structure import LAYERS, Layer, Structure
-from midashi.systems.learned import headings, repeats, segments
-from midashi.systems.learned.agreement import agreeing_segments
+from midashi.structure import Layer, Structure
+from midashi.systems.learned import consistency
 from midashi.systems.learned.arrays import PageArrays
-from midashi.systems.learned.items import fit_items
-from midashi.systems.learned.model import Forests
-from midashi.systems.learned.network import Network
-from midashi.systems.learned.repeat_blocks import Blocks
-from midashi.systems.learned.sample import Sample
-from midashi.systems.learned.segments.features import Gaps, find_gaps
-from midashi.systems.learned.titles import title_chances
-from midashi.systems.learned.trees import Forest, Scorer
+from midashi.systems.learned.content.decode import content_lines, content_marks
+from midashi.systems.learned.headings import decode as headings
+from midashi.systems.learned.headings.decode import Outline
+from midashi.systems.learned.headings.features import (
+    TitlePairs,
+    item_features,
+    join_features,
+    title_candidates,
+    title_pairs,
+)
+from midashi.systems.learned.lines.context import content_context, title_context
+from midashi.systems.learned.lines.features import Lines, describe_lines
+from midashi.systems.learned.model import Model
+from midashi.systems.learned.ranges import Array
+from midashi.systems.learned.repeats import decode as repeats
+from midashi.systems.learned.repeats.candidates import Candidates, find_candidates
+from midashi.systems.learned.repeats.decode import LineRepeat
+from midashi.systems.learned.repeats.features import candidate_features
+from midashi.systems.learned.repeats.likeness import Likeness
+from midashi.systems.learned.rules import overridden
+from midashi.systems.learned.segments import decode as segments
+from midashi.systems.learned.segments.features import gap_features
+from midashi.systems.learned.trees import NO_SAMPLES, Features
 
-TRUSTED_PAGES = 3
-"""Fewer may be a slip or half marked, so they get only part of the correction they ask for."""
-
-
-class Description(NamedTuple):
-    """What each layer needs of a page. It depends on no model, and holds no `Page`."""
-
-    headings: headings.Described
-    repeats: repeats.Described
-    segments: Gaps
-
-
-Taught = tuple[Description, Structure, float]
-"""A page to learn from, its gold and its weight."""
-
-
-def describe(page: Page) -> Description:
-    arrays = PageArrays(page)
-    return Description(headings.describe(arrays), repeats.describe(arrays), find_gaps(arrays))
-
-
-def predict(page: Description, forests: Forests) -> Structure:
-    features = page.headings.features
-    titles = title_chances(features, forests)
-    proposed = repeats.predict(page.repeats, titles, forests)
-    scores = segments.cut_scores(page.segments, titles, forests)
-    found, kept = headings.predict(page.headings, titles, proposed, scores > 0, forests)
-    structure = Structure(headings=found, repeats=repeats.with_sections(page.repeats, kept, found))
-    return replace(
-        structure, segments=agreeing_segments(features, page.segments, scores, structure)
-    )
+FIRST_GUESSES = ("content guess", "title guess")
+PLAUSIBLE = 0.02
+"""A line guessed lower than this, as is its family, is no title, unless a user's gold says so."""
 
 
-def fit(
-    pages: Sequence[Taught],
-    start: Forests,
-    layers: Collection[Layer] = LAYERS,
-    afresh: bool = False,
-) -> Forests:
-    """`start`, with the forests of each labelled layer continued, or replaced if `afresh`."""
-    forests, base = dict(start), {} if afresh else start
+class Samples(NamedTuple):
+    """What a stage is asked."""
 
-    def labelled(layer: Layer) -> list[Taught]:
-        return [page for page in pages if layer in layers and getattr(page[1], layer) is not None]
+    indexes: Array
+    """Which of the page's lines, pairs of titles or candidate repeats they are."""
+    features: Features
+    total: int
+    """How many of those the page has."""
 
-    def adopt(fitted: Forests, page_count: int) -> None:
-        trust = min(page_count / TRUSTED_PAGES, 1) ** 2
-        forests.update(
-            {name: _tempered(new, base.get(name), trust) for name, new in fitted.items()}
+
+def _all(features: Features) -> Samples:
+    return Samples(np.arange(len(features)), features, len(features))
+
+
+class Pipeline:
+    """One page under one model."""
+
+    def __init__(self, arrays: PageArrays, model: Model) -> None:
+        self.arrays, self.model = arrays, model
+        self._probabilities: dict[str, Array] = {}
+
+    def forget_answers(self) -> None:
+        """After a forest has changed. The first guesses, and features made of them, stay."""
+        self._probabilities = {s: p for s, p in self._probabilities.items() if s in FIRST_GUESSES}
+        for name in ("content", "title_ranges", "title_pairs", "titles", "repeats", "_blocks"):
+            vars(self).pop(name, None)
+
+    def probability(self, stage: str) -> Array:
+        """For each line, pair or candidate. It is 0 for those that the stage is not asked of."""
+        if stage not in self._probabilities:
+            indexes, features, total = self.samples(stage)
+            found = self._probabilities[stage] = np.zeros(total, np.float32)
+            if len(indexes):
+                found[indexes] = overridden(
+                    stage, features, self.model.forests[stage].predict_proba(features)
+                )
+        return self._probabilities[stage]
+
+    def samples(self, stage: str) -> Samples:
+        arrays = self.arrays
+        match stage:
+            case "content guess":
+                return _all(self.lines.features)
+            case "title guess":
+                rows = title_candidates(arrays, self.lines.features)
+                table = self.lines.features.take(rows)
+            case "content":
+                return _all(self.in_context)
+            case "title":
+                guess = np.maximum(
+                    self.in_context["title guess"], self.in_context["family: title guess"]
+                )
+                least = 0 if self.model.is_corrected else PLAUSIBLE
+                asked = (guess > least) | (arrays.lines.rank > 0) | arrays.opens_panel
+                rows = (asked & ~arrays.lines.separator).nonzero()[0]
+                table = self.in_context.take(rows)
+            case "join":
+                title = self.probability("title")
+                rows = headings.gaps_beside(title > headings.TITLE_THRESHOLD)
+                table = join_features(arrays, self.in_context, title, rows)
+            case "governs":
+                return _all(self.title_pairs.features)
+            case "whole repeat" | "main list":
+                return _all(self.candidate_features)
+            case "item":
+                first, end, confidence, size = self._blocks
+                head = headings.block_heads(arrays, first, end)
+                rows, table = item_features(arrays, self.in_context, head, end, confidence, size)
+            case _:
+                rows, table = gap_features(
+                    arrays, self.lines, self.in_context, self.content, self.titles
+                )
+        return Samples(rows, table, arrays.count)
+
+    @cached_property
+    def lines(self) -> Lines:
+        return describe_lines(self.arrays, self.model.vocabulary)
+
+    @cached_property
+    def in_context(self) -> Features:
+        """Each line's features, and what the first guesses say of it."""
+        content, title = self.probability("content guess"), self.probability("title guess")
+        return Features.joined(
+            self.lines.features,
+            content_context(self.lines, content, title),
+            title_context(self.lines, title),
         )
 
-    if chosen := labelled("headings"):
-        adopt(
-            headings.fit([(page.headings, gold, w) for page, gold, w in chosen], base), len(chosen)
+    @cached_property
+    def content(self) -> Array:
+        """Whether each line is main content."""
+        return content_lines(self.arrays, self.probability("content"))
+
+    @cached_property
+    def title_ranges(self) -> tuple[Array, Array]:
+        chosen = self.probability("title") > headings.TITLE_THRESHOLD
+        return headings.title_ranges(chosen, self.probability("join"))
+
+    @cached_property
+    def title_pairs(self) -> TitlePairs:
+        return title_pairs(
+            self.arrays,
+            self.lines,
+            self.in_context,
+            self.content,
+            self.probability("content"),
+            *self.title_ranges,
         )
-    for layer, fit_layer in zip(LAYERS[1:3], (repeats.fit, segments.fit), strict=True):
-        samples = [
-            Sample(getattr(page, layer), gold, title_chances(page.headings.features, forests), w)
-            for page, gold, w in labelled(layer)
-        ]
-        if samples:
-            adopt(fit_layer(samples, base), len(samples))
-    with_items = []
-    for page, gold, weight in labelled("headings"):
-        if not gold.titles_only:
-            features = page.headings.features
-            titles = title_chances(features, forests)
-            blocks = Blocks(features, repeats.predict(page.repeats, titles, forests))
-            with_items.append((features, titles, blocks, gold, weight))
-    adopt(fit_items(with_items, base), len(with_items))
-    return forests
 
+    @cached_property
+    def titles(self) -> Outline:
+        first, end = self.title_ranges
+        last = headings.last_governed(len(first), self.title_pairs, self.probability("governs"))
+        return Outline(
+            first, end, headings.scope_ends(self.arrays, first, end, last, self.content), last
+        )
 
-def _tempered(new: Scorer, old: Scorer | None, trust: float) -> Scorer:
-    """`new` is `old` corrected. Keep that share of the correction."""
-    if isinstance(new, Forest) and isinstance(old, Forest):
-        added = new.leaves[len(old.leaves) :] * np.float32(trust)
-        return dataclasses.replace(new, leaves=np.vstack([old.leaves, added]))
-    if (
-        isinstance(new, Network)
-        and isinstance(old, Network)
-        and new.weights.shape == old.weights.shape
-    ):
-        weights = old.weights + np.float32(trust) * (new.weights - old.weights)
-        biases = old.biases + np.float32(trust) * (new.biases - old.biases)
-        return dataclasses.replace(new, weights=weights, biases=biases)
-    return new
+    @cached_property
+    def _likeness(self) -> Likeness:
+        return Likeness(self.arrays)
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        return find_candidates(self.arrays, self._likeness)
+
+    @cached_property
+    def candidate_features(self) -> Features:
+        """They read only the first guesses, which training on a user's gold leaves as they are."""
+        if not len(self.candidates.sizes):
+            return NO_SAMPLES
+        guesses = self.probability("title guess"), self.probability("content guess")
+        return candidate_features(self.arrays, self._likeness, self.candidates, *guesses)
+
+    @cached_property
+    def repeats(self) -> list[LineRepeat]:
+        found, table = self.candidates, self.candidate_features
+        if not len(table):
+            return []
+        whole, placed = self.probability("whole repeat"), self.probability("main list")
+        chosen = repeats.chosen_repeats(self.arrays.count, found, whole, placed, table["mass"])
+        return consistency.respecting_titles(chosen, self.titles, self.arrays.count)
+
+    @cached_property
+    def _blocks(self) -> tuple[Array, Array, Array, Array]:
+        """Each block's first and end line, and the confidence and size of its repeat."""
+        first, end = np.array(consistency.blocks_of(self.repeats), int).reshape(-1, 2).T
+        sizes = np.array([len(repeat.blocks) for repeat in self.repeats], int)
+        confidence = np.array([repeat.confidence for repeat in self.repeats])
+        return first, end, confidence.repeat(sizes), sizes.repeat(sizes)
+
+    def predict(self, layers: Collection[Layer]) -> Structure:
+        """Items follow from the repeats, so the headings are only titles unless both are named."""
+        arrays, count = self.arrays, self.arrays.count
+        content = content_marks(arrays, self.probability("content"), self.content)
+        if set(layers) <= {"content"}:
+            return Structure(content=content)
+
+        outline, is_title = self.titles, np.ones(len(self.titles.first), bool)
+        title = np.append(self.probability("title"), 0)
+        title = np.maximum(
+            title[:-1], title[1:] * (np.append(self.probability("join"), 0)[1:] > 0.5)
+        )
+        confidence = title[outline.first]
+        if set(layers) <= {"headings", "content"}:
+            found = headings.heading_marks(arrays, self.in_context, outline, is_title, confidence)
+            return Structure(headings=found, content=content, titles_only=True)
+
+        item, blocks = self.probability("item"), consistency.blocks_of(self.repeats)
+        outline, is_title = headings.with_items(
+            arrays, outline, item > headings.ITEM_THRESHOLD, *self._blocks[:2]
+        )
+        outline = consistency.within_blocks(outline, blocks, count)
+        confidence = np.where(is_title, title[outline.first], item[outline.first])
+        titles = Outline(*(column[is_title] for column in outline))
+        lists = repeats.with_sections(arrays, self.repeats, titles, confidence[is_title])
+
+        first = outline.first.tolist() * 2
+        ends = outline.end.tolist() + outline.scope_end.tolist()
+        nest = consistency.NestedRanges([*blocks, *zip(first, ends, strict=True)], count)
+        cut = self.probability("cut")
+        cuts, divided = consistency.consistent_cuts(nest, segments.cut_scores(cut))
+        return Structure(
+            headings=headings.heading_marks(arrays, self.in_context, outline, is_title, confidence),
+            repeats=repeats.repeat_marks(arrays, lists),
+            segments=segments.segment_marks(
+                arrays, self.lines.parts, cut, cuts, divided, nest.is_crossed_by
+            ),
+            content=content,
+        )

@@ -1,8 +1,86 @@
-"""Questions about many ranges of lines at once."""
+"""Array helpers for questions about many lines, ranges or groups at once."""
+
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from midashi.systems.learned.trees import Array
+Array = NDArray[Any]
+LineRange = tuple[int, int]
+"""Half-open range of line numbers. Gap `n` lies just before line `n`."""
+
+_MIXERS = np.array([pow(0x9E3779B97F4A7C15, n, 2**63) for n in range(1, 33)])
+
+
+def groups(*columns: Array) -> Array:
+    """Numbers from 0 that are equal where all the columns are."""
+    key = _MIXERS[: len(columns)] @ np.array(columns, np.int64)
+    ordered = np.sort(key)
+    numbers: Array = ordered[:-1][ordered[1:] != ordered[:-1]].searchsorted(key)
+    return numbers
+
+
+def group_means(values: Array, group: Array) -> Array:
+    """For each row of values and each column, the mean over the column's group."""
+    sizes = np.bincount(group)
+    cells = group + np.arange(0, len(values) * len(sizes), len(sizes))[:, None]
+    totals = np.bincount(cells.ravel(), values.ravel()).reshape(len(values), -1)
+    return (totals / np.maximum(sizes, 1)).astype(np.float32).take(group, axis=1)
+
+
+def group_neighbours(group: Array) -> tuple[Array, Array]:
+    """For each index, the last earlier one in its group or -1, and the next one or the length."""
+    order = group.argsort(kind="stable")
+    same = group[order[1:]] == group[order[:-1]]
+    earlier, later = order[:-1][same], order[1:][same]
+    previous, following = np.full(len(group), -1), np.full(len(group), len(group))
+    previous[later], following[earlier] = earlier, later
+    return previous, following
+
+
+def running(values: Array) -> Array:
+    """Totals along the last axis, such that `totals[b] - totals[a]` is the sum of `values[a:b]`."""
+    totals = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
+    values.cumsum(axis=-1, out=totals[..., 1:])
+    return totals
+
+
+def after(values: Array, last: float = -1) -> Array:
+    """The value that follows each."""
+    return np.concatenate([values[1:], [last]])
+
+
+def before(values: Array, first: float = -1) -> Array:
+    return np.concatenate([[first], values[:-1]])
+
+
+def changes(values: Array) -> Array:
+    """True for the first value and for each that differs from the one before."""
+    changed = np.ones(len(values), bool)
+    changed[1:] = values[1:] != values[:-1]
+    return changed
+
+
+def stretches(marked: Array) -> tuple[Array, Array]:
+    """The first and end index of each run of true values."""
+    edges = np.diff(marked, prepend=False, append=False).nonzero()[0]
+    return edges[::2], edges[1::2]
+
+
+def spread(first: Array, sizes: Array) -> tuple[Array, Array]:
+    """Every member of each range, and the number of the range it is in."""
+    owner = np.arange(len(sizes)).repeat(sizes)
+    return np.arange(len(owner)) + (first + sizes - sizes.cumsum())[owner], owner
+
+
+def next_marked(marked: Array) -> Array:
+    """For each index, the first marked one from there on, or the length if there is none."""
+    return np.minimum.accumulate(np.where(marked, np.arange(len(marked)), len(marked))[::-1])[::-1]
+
+
+def last_marked(marked: Array) -> Array:
+    """For each index, the last marked one up to there, or -1."""
+    return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), -1))
 
 
 class RangeTable:
@@ -25,33 +103,3 @@ class RangeTable:
         row = level * self._width
         folded: Array = self._fold(self._table[row + first], self._table[row + end - (1 << level)])
         return folded
-
-
-def spread(first: Array, sizes: Array) -> tuple[Array, Array]:
-    """Every member of each range, and the number of the range it is in."""
-    owner = np.arange(len(sizes)).repeat(sizes)
-    return np.arange(len(owner)) + (first + sizes - sizes.cumsum())[owner], owner
-
-
-def changes(values: Array) -> Array:
-    """True for the first value and for each that differs from the one before."""
-    changed = np.ones(len(values), bool)
-    changed[1:] = values[1:] != values[:-1]
-    return changed
-
-
-def running_rows(values: Array) -> Array:
-    """`running` for each row."""
-    totals = np.zeros((len(values), values.shape[1] + 1))
-    values.cumsum(axis=1, out=totals[:, 1:])
-    return totals
-
-
-def next_marked(marked: Array) -> Array:
-    """For each index, the first marked one from there on, or the length if there is none."""
-    return np.minimum.accumulate(np.where(marked, np.arange(len(marked)), len(marked))[::-1])[::-1]
-
-
-def last_marked(marked: Array) -> Array:
-    """For each index, the last marked one up to there, or -1."""
-    return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), -1))

@@ -1,41 +1,38 @@
-"""Boosted trees as plain arrays, and their evaluation on many rows at once."""
+"""Named features, and boosted trees as plain arrays that score many samples at once."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
-from zlib import crc32
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from midashi.errors import MidashiError
-
-Array = NDArray[Any]
+from midashi.systems.learned.ranges import Array
 
 MAX_DEPTH = 8
 """A leaf's number fits a byte."""
-ROWS_AT_ONCE = 1024
+SAMPLES_AT_ONCE = 512
 _BIT_VALUES = (1 << np.arange(MAX_DEPTH)).astype(np.uint8)[:, None, None]
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    """Named features of some rows. Values are finite: say "absent" with a value such as -1."""
+class Features:
+    """Inspect shows the names, so they are plain words. Values are finite: -1 says "absent"."""
 
     names: tuple[str, ...]
     values: Array
-    """float32, features by rows."""
+    """float32, features by samples."""
 
     @classmethod
-    def of(cls, columns: Mapping[str, Array]) -> "Table":
+    def of(cls, columns: Mapping[str, Array]) -> "Features":
         return cls(tuple(columns), np.array(list(columns.values()), np.float32))
 
     @classmethod
-    def stacked(cls, tables: Sequence["Table"]) -> "Table":
-        """The rows of all the tables, which have the same features."""
-        return cls(tables[0].names, np.hstack([table.values for table in tables]))
+    def joined(cls, *tables: "Features") -> "Features":
+        """The features of all the tables, which have the same samples."""
+        names = sum((table.names for table in tables), ())
+        return cls(names, np.concatenate([table.values for table in tables], dtype=np.float32))
 
     def __len__(self) -> int:
         return int(self.values.shape[1])
@@ -44,100 +41,116 @@ class Table:
         column: Array = self.values[self._positions[name]]
         return column
 
-    def select(self, names: Sequence[str]) -> Array:
-        return self.values.take(list(map(self._positions.__getitem__, names)), axis=0)
+    def select(self, names: tuple[str, ...]) -> "Features":
+        return Features(names, self.values.take(_rows(self.names, names), axis=0))
+
+    def take(self, samples: Array, prefix: str = "") -> "Features":
+        """The samples at some indexes. A prefix says whose features they are, as "next line"."""
+        return Features(prefixed(prefix, self.names), self.values.take(samples, axis=1))
 
     @cached_property
     def _positions(self) -> dict[str, int]:
         return _positions(self.names)
 
-    def __or__(self, other: "Table") -> "Table":
-        """The features of both tables, which have the same rows."""
-        return Table(self.names + other.names, np.concatenate([self.values, other.values]))
 
-    def rows(self, which: Array) -> "Table":
-        """By their indexes, or by a mask."""
-        rows = which.nonzero()[0] if which.dtype == bool else which
-        return Table(self.names, self.values.take(rows, axis=1))
+class Targets(NamedTuple):
+    """What gold says of some samples."""
 
-    def prefixed(self, prefix: str) -> "Table":
-        return Table(_prefixed(prefix, self.names), self.values)
+    labels: Array
+    weights: Array
+    """0 for a sample that it does not speak of."""
+
+    def take(self, samples: Array) -> "Targets":
+        return Targets(self.labels[samples], self.weights[samples])
 
 
-@lru_cache(maxsize=64)
+NO_SAMPLES = Features((), np.zeros((0, 0), np.float32))
+
+
+@lru_cache(maxsize=256)
+def prefixed(prefix: str, names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f"{prefix}: {name}" for name in names) if prefix else names
+
+
+@lru_cache(maxsize=256)
 def _positions(names: tuple[str, ...]) -> dict[str, int]:
     return {name: position for position, name in enumerate(names)}
 
 
-@lru_cache(maxsize=64)
-def _prefixed(prefix: str, names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple([prefix + name for name in names])
-
-
-def feature_key(name: str) -> int:
-    return crc32(name.encode())
-
-
-@dataclass(frozen=True, eq=False)
-class Scorer(ABC):
-    features: Array
-    """uint32: the `feature_key` of each input. A table may have others too, in any order."""
-
-    @abstractmethod
-    def score(self, table: Table) -> Array:
-        """The log-odds of each row."""
-
-    def probability(self, table: Table) -> Array:
-        return sigmoid(self.score(table))
-
-    def rows_read(self, names: tuple[str, ...]) -> Array:
-        if names not in self._known_tables:
-            row = {feature_key(name): index for index, name in enumerate(names)}
-            keys = self.features.tolist()
-            if not row.keys() >= set(keys):
-                raise MidashiError(
-                    "This model reads a feature that this Midashi does not have. Train it again."
-                )
-            self._known_tables[names] = np.array([row[key] for key in keys])
-        return self._known_tables[names]
-
-    @cached_property
-    def _known_tables(self) -> dict[tuple[str, ...], Array]:
-        return {}
+@lru_cache(maxsize=256)
+def _rows(names: tuple[str, ...], wanted: tuple[str, ...]) -> Array:
+    try:
+        return np.array([_positions(names)[name] for name in wanted], int)
+    except KeyError as error:
+        raise MidashiError(
+            f"This model reads the feature {error}, which this Midashi lacks. Train it again."
+        ) from None
 
 
 @dataclass(frozen=True, eq=False)
-class Forest(Scorer):
-    """Complete binary trees of one depth, whose leaves add up to a row's score.
+class Forest:
+    """Complete binary trees of one depth, whose leaves add up to a sample's log-odds.
 
     A level's nodes are listed left children first: node `n` of a level `w` wide has the children
     `n` and `n + w`. A leaf's number is thus its path read as bits, the root's answer lowest.
     """
 
+    names: tuple[str, ...]
+    """The features that it reads. A table may have others too, in any order."""
+    features: Array
+    """For each test, the index in `names` of its feature."""
     thresholds: Array
-    """float32, beside `features`, one for each test: a row with a greater value goes right."""
+    """For each test: a sample with a greater value goes right."""
     nodes: Array
-    """int32, nodes by trees, level after level: the test that each applies."""
+    """Nodes by trees, level after level: the test that each applies."""
     leaves: Array
-    """float32, trees by leaves."""
+    """Trees by leaves."""
+    shares: Array
+    """Trees by leaves: the share of the training samples that ended there."""
 
     @property
     def depth(self) -> int:
         return len(self.nodes).bit_length()
 
-    def score(self, table: Table) -> Array:
-        read = self.rows_read(table.names)
+    def predict_proba(self, table: Features) -> Array:
+        return sigmoid(self.score(table))
+
+    def score(self, table: Features) -> Array:
         scores = np.empty(len(table), np.float32)
-        for start in range(0, len(table), ROWS_AT_ONCE):
-            part = slice(start, start + ROWS_AT_ONCE)
-            scores[part] = self._sum_leaves(table.values[read, part] > self.thresholds[:, None])
+        for start in range(0, len(table), SAMPLES_AT_ONCE):
+            part = slice(start, start + SAMPLES_AT_ONCE)
+            scores[part] = self.leaves.take(self._reached(table, part) + self._offsets).sum(axis=0)
         return scores
 
-    def _sum_leaves(self, answers: Array) -> Array:
-        """Send 64 rows down each tree in one machine word."""
-        rows, trees = answers.shape[1], len(self.leaves)
-        packed = np.zeros((len(answers), -(-rows // 64) * 8), np.uint8)
-        packed[:, : -(-rows // 8)] = np.packbits(answers, axis=1)
+    def contributions(self, table: Features) -> Array:
+        """Samples by `names`: how far each feature's tests moved the expected log-odds."""
+        trees, samples = np.arange(len(self.leaves))[:, None], np.arange(len(table))
+        leaf = self._reached(table, slice(None)).astype(int)
+        totals = np.zeros(len(table) * len(self.names))
+        for level in range(self.depth):
+            width = 1 << level
+            moved = self._means(2 * width)[trees, leaf % (2 * width)]
+            moved -= self._means(width)[trees, leaf % width]
+            cells = (
+                samples * len(self.names)
+                + self.features[self.nodes[width - 1 + leaf % width, trees]]
+            )
+            totals += np.bincount(cells.ravel(), moved.ravel(), len(totals))
+        return totals.reshape(len(table), len(self.names))
+
+    def _means(self, width: int) -> Array:
+        """Trees by the nodes of one level: the mean leaf of the training samples that pass it."""
+        weights = self.shares.reshape(len(self.leaves), -1, width) + 1e-9
+        means: Array = np.average(self.leaves.reshape(weights.shape), axis=1, weights=weights)
+        return means
+
+    def _reached(self, table: Features, part: slice) -> Array:
+        """Trees by samples: the leaf. 64 samples go down each tree in one machine word."""
+        read = _rows(table.names, self.names)[self.features]
+        answers = table.values[read, part] > self.thresholds[:, None]
+        samples = answers.shape[1]
+        packed = np.zeros((len(answers), -(-samples // 64) * 8), np.uint8)
+        packed[:, : -(-samples // 8)] = np.packbits(answers, axis=1)
         right = packed.view(np.uint64).take(self.nodes, axis=0)
         here = np.empty((len(right) + 1, *right.shape[1:]), np.uint64)
         here[0] = ~np.uint64(0)
@@ -148,17 +161,74 @@ class Forest(Scorer):
             np.bitwise_and(here[:width], right[width - 1 : 2 * width - 1], out=went_right)
             here[:width] ^= went_right
             np.bitwise_or.reduce(went_right, out=turns[level])
-        bits = np.unpackbits(turns.view(np.uint8).ravel()).reshape(self.depth, trees, -1)
-        leaf = np.bitwise_or.reduce(bits * _BIT_VALUES[: self.depth])[:, :rows]
-        total: Array = self.leaves.take(leaf + self._first_leaves).sum(axis=0)
-        return total
+        bits = np.unpackbits(turns.view(np.uint8).ravel()).reshape(self.depth, len(self.leaves), -1)
+        leaf: Array = np.bitwise_or.reduce(bits * _BIT_VALUES[: self.depth])[:, :samples]
+        return leaf
 
     @cached_property
-    def _first_leaves(self) -> Array:
+    def _offsets(self) -> Array:
         narrowest = np.min_scalar_type(self.leaves.size)
         return np.arange(0, self.leaves.size, self.leaves.shape[1], dtype=narrowest)[:, None]
 
 
+class Node(NamedTuple):
+    """Of a tree as a library has fitted it."""
+
+    value: float
+    samples: float
+    test: tuple[str, float] | None = None
+    """A feature's name and a threshold. A leaf has none."""
+    children: tuple["Node", ...] = ()
+
+
+def forest_of(roots: Sequence[Node], depth: int) -> Forest:
+    """Each tree is completed to the same depth, with copies of the leaves that lie higher."""
+    levels = [[list(roots)]]
+    for _ in range(depth):
+        levels.append(
+            [
+                [n.children[side] if n.children else Node(n.value, n.samples / 2) for n in nodes]
+                for side in (0, 1)
+                for nodes in levels[-1]
+            ]
+        )
+    leaves, samples = np.array([[node[:2] for node in nodes] for nodes in levels.pop()]).T
+    tests = [node.test for level in levels for nodes in level for node in nodes]
+    nodes = np.arange(len(tests)).reshape(-1, len(roots))
+    return _with_distinct_tests(tests, nodes, leaves, samples / samples.sum(axis=1, keepdims=True))
+
+
+def summed(first: Forest, second: Forest, strength: float = 1) -> Forest:
+    """One forest that scores `first + strength * second`. They have the same depth."""
+    tests = [
+        (forest.names[feature], threshold)
+        for forest in (first, second)
+        for feature, threshold in zip(forest.features, forest.thresholds.tolist(), strict=True)
+    ]
+    return _with_distinct_tests(
+        tests,
+        np.hstack([first.nodes, second.nodes + len(first.features)]),
+        np.vstack([first.leaves, second.leaves * strength]),
+        np.vstack([first.shares, second.shares]),
+    )
+
+
+def _with_distinct_tests(
+    tests: Sequence[tuple[str, float] | None], nodes: Array, leaves: Array, shares: Array
+) -> Forest:
+    """Below a leaf both ways give the same, so any test will do. At least one must be given."""
+    number = {test: n for n, test in enumerate(sorted(set(filter(None, tests))))}
+    names = tuple(dict.fromkeys(name for name, _ in number))
+    return Forest(
+        names,
+        np.array([names.index(name) for name, _ in number]),
+        np.array([threshold for _, threshold in number], np.float32),
+        np.array([number[test] if test else 0 for test in tests])[nodes],
+        np.ascontiguousarray(leaves, np.float32),
+        np.ascontiguousarray(shares, np.float32),
+    )
+
+
 def sigmoid(scores: Array) -> Array:
-    chances: Array = 0.5 + 0.5 * np.tanh(0.5 * scores)
-    return chances
+    probabilities: Array = 0.5 + 0.5 * np.tanh(0.5 * scores)
+    return probabilities

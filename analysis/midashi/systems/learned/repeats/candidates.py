@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from midashi.structure import Span
-from midashi.systems.learned.arrays import PageArrays, groups
-from midashi.systems.learned.ranges import spread
+from midashi.systems.learned.arrays import PageArrays
+from midashi.systems.learned.ranges import Array, LineRange, groups, spread
 from midashi.systems.learned.repeats.cues import BREAK, CLASS, CUES, ELEMENT, find_cues
 from midashi.systems.learned.repeats.likeness import Likeness
 from midashi.systems.learned.repeats.series import VARIANTS, Series, find_series
-from midashi.systems.learned.trees import Array, Table
+from midashi.systems.learned.trees import NO_SAMPLES, Features
 
 LOOK_AHEAD = 150
 """Lines read to find where a last block ends. One that goes on past them fills its container."""
@@ -26,10 +25,10 @@ class Candidates(NamedTuple):
     sizes: Array
     depth: Array
     """Of the element around its first block."""
-    origin: Table
+    origin: Features
     """How it was found: among other things, how many series of each cue and variant gave it."""
 
-    def blocks(self, index: int) -> list[Span]:
+    def blocks(self, index: int) -> list[LineRange]:
         part = slice(self.offsets[index], self.offsets[index] + self.sizes[index])
         return list(zip(self.first[part].tolist(), self.end[part].tolist(), strict=True))
 
@@ -46,11 +45,12 @@ class _Extents(NamedTuple):
     """At the next block; the last goes on up to a more prominent line."""
 
 
-def find_candidates(arrays: PageArrays, likeness: Likeness) -> Candidates | None:
+def find_candidates(arrays: PageArrays, likeness: Likeness) -> Candidates:
     cues = find_cues(arrays, likeness)
     series = find_series(arrays, likeness, cues)
     if series is None:
-        return None
+        none = np.zeros(0, int)
+        return Candidates(none, none, none, none, none, NO_SAMPLES)
     line, heads = cues.line[series.cue], series.opens.nonzero()[0]
     owner = series.opens.cumsum() - 1
     sizes = np.bincount(owner)
@@ -81,7 +81,7 @@ def find_candidates(arrays: PageArrays, likeness: Likeness) -> Candidates | None
     np.maximum.at(shares[1], same, (np.bincount(owner, first == line) / sizes * on_lines)[source])
     cells = np.concatenate([kind[source], len(CUES) + variant[source]]) * count + np.tile(same, 2)
     votes = np.bincount(cells, minlength=(len(CUES) + len(VARIANTS)) * count).reshape(-1, count)
-    origin = Table(
+    origin = Features(
         (*CUES, *VARIANTS, "share of cues", "cue opens block", "votes", "ending"),
         np.vstack([votes, shares, np.bincount(same), ending[chosen]], dtype=np.float32),
     )
@@ -95,7 +95,7 @@ def find_candidates(arrays: PageArrays, likeness: Likeness) -> Candidates | None
 def _extents(arrays: PageArrays, likeness: Likeness, series: Series, line: Array) -> _Extents:
     depth, leaf = series.depth, arrays.first_box[line]
     child = arrays.ancestor(leaf, depth + 1)
-    container = np.where(arrays.box_depth[child] > depth, arrays.boxes.parent[child], child)
+    container = np.where(arrays.box_depth[child] > depth, arrays.box_parent[child], child)
     first = np.where(arrays.gap_depth[line] <= depth, line, arrays.box_first_line[child])
     bare = np.where(arrays.gap_depth[line + 1] <= depth, line + 1, arrays.box_end_line[child])
     following = np.append(np.where(series.opens, arrays.count, first)[1:], arrays.count)
@@ -135,7 +135,7 @@ def _last_ends(
     line, block = spread(bare, reach)
     heads = reach.cumsum() - reach
     foreign = (likeness.bit[line] & familiar[block] == 0) | (line >= (first + longest)[block])
-    strength = likeness.strength
+    strength = arrays.prominence
     is_titled = strength[first] > strength.take(first + 1, mode="clip")
     rival = np.where(is_titled, strength[first], likeness.strongest.over(first, bare) + 1.01)
     stops = np.array([foreign, strength[line] >= rival[block]]) | likeness.parted[line]

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from midashi.systems.learned.arrays import PageArrays, groups
-from midashi.systems.learned.ranges import changes
+from midashi.systems.learned.arrays import PageArrays
+from midashi.systems.learned.ranges import Array, changes, groups
 from midashi.systems.learned.repeats.likeness import Likeness
-from midashi.systems.learned.trees import Array
 
 CUES = {
     "count": "are numbered in sequence",
@@ -42,14 +41,16 @@ def find_cues(arrays: PageArrays, likeness: Likeness) -> Cues:
 
 def _of_elements(arrays: PageArrays) -> dict[int, tuple[Array, Array]]:
     """The elements that open a line and share their parent with other lines."""
-    boxes, first, path = arrays.boxes, arrays.box_first_line, arrays.box_path
+    first, path = arrays.box_first_line, arrays.box_path
     size = arrays.box_end_line - first
-    opens_line = boxes.start <= arrays.lines.start.take(first, mode="clip")
-    elements = ((size > 0) & (size < size[np.maximum(boxes.parent, 0)]) & opens_line).nonzero()[0]
-    classed = elements[boxes.classes[elements] > 0]
+    opens_line = arrays.box_start <= arrays.lines.start.take(first, mode="clip")
+    elements = (
+        (size > 0) & (size < size[np.maximum(arrays.box_parent, 0)]) & opens_line
+    ).nonzero()[0]
+    classed = elements[arrays.box_classes[elements] > 0]
     return {
         ELEMENT: (first[elements], path[elements]),
-        CLASS: (first[classed], path[classed] * len(path) + boxes.classes[classed]),
+        CLASS: (first[classed], path[classed] * len(path) + arrays.box_classes[classed]),
     }
 
 
@@ -62,11 +63,14 @@ def _of_lines(arrays: PageArrays, likeness: Likeness) -> dict[int, tuple[Array, 
     parting = np.where(likeness.rules[:-1] > 0, 2, likeness.line_breaks[:-1] > 1)
 
     every = ~lines.separator
-    marked = every & (has_link | lines.emphasis | (marker > 0) | (arrays.rank > 0))
+    marked = every & (has_link | lines.emphasis | (marker > 0) | (arrays.lines.rank > 0))
     keys = {
         PATH: (every, groups(lead, marker, has_link)),
         LABEL: (every, groups(lead, likeness.label)),
-        LOOK: (marked, groups(lines.size * 4, lines.color, linked, has_link, marker, arrays.rank)),
+        LOOK: (
+            marked,
+            groups(lines.size * 4, lines.color, linked, has_link, marker, arrays.lines.rank),
+        ),
         BREAK: (parting > 0, arrays.gap_box[:-1] * 3 + parting),
     }
     found = {kind: (chosen.nonzero()[0], key[chosen]) for kind, (chosen, key) in keys.items()}

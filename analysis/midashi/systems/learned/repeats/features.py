@@ -1,32 +1,24 @@
 """The evidence on each candidate: its blocks, how alike they are, and what stands around them."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from midashi.systems.learned.arrays import PageArrays
-from midashi.systems.learned.ranges import RangeTable, next_marked, running_rows
+from midashi.systems.learned.ranges import (
+    Array,
+    RangeTable,
+    group_neighbours,
+    next_marked,
+    running,
+)
 from midashi.systems.learned.repeats.candidates import Candidates
 from midashi.systems.learned.repeats.likeness import Likeness
-from midashi.systems.learned.trees import Array, Table
+from midashi.systems.learned.trees import Features
 
 ITEM, PARAGRAPH, CELL, LINK = range(1, 5)
 _ROLES = {"li": ITEM, "dt": ITEM, "p": PARAGRAPH, "td": CELL, "th": CELL, "a": LINK}
 LONGEST_LABEL = 100
 NOT_BULLETS = frozenset(">＞#＃")
 """They open quotations and code."""
-
-
-class Evidence(NamedTuple):
-    table: Table
-    """All that does not depend on the titles."""
-    lead: Array
-    """Per block: its first line of text."""
-    strength: Array
-    """Per line."""
-    before: Array
-    """The last line before it that is not blank."""
-    after: Array
 
 
 class _Measured:
@@ -43,9 +35,9 @@ class _Measured:
         self.child = arrays.ancestor(arrays.first_box[first], self.depth + 1)
         self.kinds = likeness.kinds.over(first, end)
 
-        self.box_roles = arrays.box_values(_ROLES)
+        self.box_roles = arrays.of_tags(_ROLES)
         length, linked = arrays.length, arrays.length * arrays.link_share
-        self.sums = running_rows(
+        self.sums = running(
             np.array(
                 [
                     length,
@@ -56,51 +48,47 @@ class _Measured:
                     arrays.lines.image,
                     arrays.lines.last_run - arrays.lines.first_run,
                     arrays.inside(likeness.margins) > 0,
-                    arrays.lines.table >= 0,
+                    arrays.lines.in_data_table,
                     _stands_out(arrays, likeness),
                 ]
             )
         ).astype(np.float32)
         self.totals = self.sums.take(end, axis=1) - self.sums.take(first, axis=1)
 
-        self.last_alike, self.next_alike = _neighbours_alike(likeness.label)
-        _, self.next_in_look = _neighbours_alike(arrays.look)
-
-
-def _neighbours_alike(keys: Array) -> tuple[Array, Array]:
-    """For each line, the last one before it with the same key or -1, and the next or the count."""
-    order = keys.argsort(kind="stable")
-    same = keys[order[1:]] == keys[order[:-1]]
-    earlier, later = order[:-1][same], order[1:][same]
-    before, after = np.full(len(keys), -1), np.full(len(keys), len(keys))
-    before[later], after[earlier] = earlier, later
-    return before, after
+        self.last_alike, self.next_alike = group_neighbours(likeness.label)
+        _, self.next_in_look = group_neighbours(arrays.look)
 
 
 def _stands_out(arrays: PageArrays, likeness: Likeness) -> Array:
     """Whether each line is anything other than running text."""
     lines = arrays.lines
-    marks = lines.number + lines.symbol + lines.brackets + lines.list_tag + lines.definition_tag
-    unusual = likeness.strength != np.sort(likeness.strength)[arrays.count // 2]
+    marks = (
+        lines.number + lines.symbol + lines.in_list + arrays.inside(arrays.of_tags({"dl": 1}) > 0)
+    )
+    unusual = arrays.prominence != np.sort(arrays.prominence)[arrays.count // 2]
     linked = (likeness.link >= 0) | (arrays.link_share > 0.5)
     label = unusual & (arrays.length < LONGEST_LABEL)
-    stands_out: Array = (marks > 0) | linked | label | (lines.table >= 0)
+    stands_out: Array = (marks > 0) | linked | label | lines.in_data_table
     return stands_out
 
 
-def find_evidence(arrays: PageArrays, likeness: Likeness, found: Candidates) -> Evidence:
+def candidate_features(
+    arrays: PageArrays, likeness: Likeness, found: Candidates, titles: Array, content: Array
+) -> Features:
+    """`titles` and `content` are the first guesses on each line."""
     blocks = _Measured(arrays, likeness, found)
     start, stop = found.first[found.offsets], found.end[blocks.lasts]
     before = np.maximum(likeness.last_filled[np.maximum(start - 1, 0)], 0)
     after = np.minimum(likeness.next_filled.take(stop, mode="clip"), arrays.count - 1)
     inside = _of_blocks(arrays, likeness, found, blocks)
     around = _of_surroundings(arrays, likeness, found, blocks, inside, before, after)
-    return Evidence(found.origin | inside | around, blocks.lead, likeness.strength, before, after)
+    guessed = _of_guesses(arrays, found, blocks, titles, content, before, after)
+    return Features.joined(found.origin, inside, around, guessed)
 
 
 def _of_blocks(
     arrays: PageArrays, likeness: Likeness, found: Candidates, blocks: _Measured
-) -> Table:
+) -> Features:
     lines, first, end, lead, peer = arrays.lines, found.first, found.end, blocks.lead, blocks.peer
     text, linked, long_links, capped, links, images, runs, marginal, tabled, marked = blocks.totals
     count, last, log_text = end - first, end - 1, np.log1p(text)
@@ -110,7 +98,7 @@ def _of_blocks(
     first_kind, last_kind = likeness.kind[first], likeness.kind[last]
     next_look, same_look = blocks.next_in_look[lead], arrays.look[lead] == arrays.look[lead[peer]]
     lead_length, ordinal = arrays.length[lead], lines.ordinal[lead]
-    inner_depth = likeness.shallowest.over(np.minimum(first + 1, last), end)
+    inner_depth = arrays.shallowest.over(np.minimum(first + 1, last), end)
     gap_depth = arrays.gap_depth[first]
     # For these, one odd block matters: a header, a footer or an advert.
     compared = {
@@ -126,7 +114,7 @@ def _of_blocks(
         "look again": next_look < end,
         "one element": (count == 1) | (inner_depth > blocks.depth),
     }
-    values = Table.of(
+    values = Features.of(
         compared
         | {
             "plain": (marked == 0) & ((count == 1) | (inner_depth <= blocks.depth)),
@@ -148,7 +136,7 @@ def _of_blocks(
             "lead link": arrays.link_share[lead],
             "lead length": np.log1p(lead_length),
             "same lead length": lead_length == lead_length[peer],
-            "lead rank": arrays.rank[lead] > 0,
+            "lead rank": arrays.lines.rank[lead] > 0,
             "numbered": lines.number[lead] > 0,
             "counts on": np.abs(ordinal - ordinal[peer]) == 1,
             "symbol": lines.symbol[lead] > 0,
@@ -157,10 +145,10 @@ def _of_blocks(
             "break before": np.minimum(likeness.line_breaks + 3 * likeness.rules, 3)[first],
             "last link": arrays.link_share[last],
             "last length": np.log1p(arrays.length[last]),
-            "last strength": likeness.strength[last] - likeness.strength[lead],
+            "last strength": arrays.prominence[last] - arrays.prominence[lead],
             "depth off": gap_depth - blocks.depth,
             "deeper": np.sign(gap_depth[peer] - gap_depth) * (peer - np.arange(len(peer))) > 0,
-            "in list": lines.list_tag[first] > 0,
+            "in list": lines.in_list[first],
             "items": role == ITEM,
             "paragraphs": role == PARAGRAPH,
             "cells": role == CELL,
@@ -176,7 +164,7 @@ def _of_blocks(
         "least": np.minimum.reduceat(each, offsets, axis=1),
         "most": np.maximum.reduceat(each, offsets, axis=1),
     }
-    return Table(
+    return Features(
         (*values.names, *[f"{which}: {name}" for which in extremes for name in compared]),
         np.vstack([means, *[extreme - mean for extreme in extremes.values()]]),
     )
@@ -187,10 +175,10 @@ def _of_surroundings(
     likeness: Likeness,
     found: Candidates,
     blocks: _Measured,
-    inside: Table,
+    inside: Features,
     before: Array,
     after: Array,
-) -> Table:
+) -> Features:
     sizes, count, label = found.sizes, arrays.count, likeness.label
     start, stop = found.first[found.offsets], found.end[blocks.lasts]
     first_lead, last_lead = blocks.lead[found.offsets], blocks.lead[blocks.lasts]
@@ -202,7 +190,7 @@ def _of_surroundings(
     fills = (start == low) & (stop == high) & (filled > 0.999)
 
     is_item = (blocks.box_roles == ITEM) & (arrays.box_end_line > arrays.box_first_line)
-    items = np.bincount(arrays.boxes.parent[is_item], minlength=len(is_item))[container]
+    items = np.bincount(arrays.box_parent[is_item], minlength=len(is_item))[container]
     all_items = (inside["items"] == 1) & (items == sizes)
     stride = (stop - start) / sizes
     next_lead, last_lead_before = blocks.next_alike[last_lead], blocks.last_alike[first_lead]
@@ -211,7 +199,7 @@ def _of_surroundings(
     alone = (arrays.gap_depth[start] < found.depth) | (start == 0)
     grid = cards & rowed & alone & (filled > 0.999) & (inside["likeness"] > 0.9)
     mass = inside["like text"] * (sizes - 1.5)
-    return Table.of(
+    return Features.of(
         {
             "blocks": sizes,
             "mass": mass / (mass.max() + 1),
@@ -233,7 +221,7 @@ def _of_surroundings(
             "after opens": (label[after] == label[found.first[blocks.lasts]]) & (stop < count),
             "before link": arrays.link_share[before],
             "after link": arrays.link_share[after],
-            "after strength": likeness.strength[after] - likeness.strength[last_lead],
+            "after strength": arrays.prominence[after] - arrays.prominence[last_lead],
             "depth after": arrays.gap_depth[stop] - found.depth,
             "next opening": np.where(next_lead < count, (next_lead - stop) / stride, 99),
             "last opening": np.where(
@@ -245,7 +233,7 @@ def _of_surroundings(
 
 
 def _are_bullets(
-    arrays: PageArrays, inside: Table, found: Candidates, start: Array, stop: Array
+    arrays: PageArrays, inside: Features, found: Candidates, start: Array, stop: Array
 ) -> Array:
     """Whether the blocks are all the neighbouring lines that open with one bullet."""
     symbol, depth = arrays.lines.symbol, arrays.gap_depth
@@ -255,33 +243,42 @@ def _are_bullets(
     for gap, outside in ((start, start - 1), (stop, stop)):
         at_edge = (depth[gap] < found.depth) | (gap % arrays.count == 0)
         bullets &= at_edge | (symbol.take(outside, mode="clip") != symbol[start])
-    lines = arrays.page.lines
-    bullets[bullets] = [lines[line].symbol not in NOT_BULLETS for line in start[bullets]]
+    bullets &= np.array([len(s) == 1 and s not in NOT_BULLETS for s in arrays.lines.symbols])[
+        symbol[start]
+    ]
     return bullets
 
 
-def candidate_features(found: Candidates, evidence: Evidence, titles: Array) -> Table:
-    """The evidence, and whether the blocks are sections, under titles of one rank."""
-    lead, strength, offsets = evidence.lead, evidence.strength, found.offsets
+def _of_guesses(
+    arrays: PageArrays,
+    found: Candidates,
+    blocks: _Measured,
+    titles: Array,
+    content: Array,
+    before: Array,
+    after: Array,
+) -> Features:
+    """Whether the blocks are in the main content, and are sections under titles of one rank."""
+    lead, strength, offsets = blocks.lead, arrays.prominence, found.offsets
     rank, last = strength * (titles > 0.5), found.end - 1
     inner_rank = RangeTable(rank, np.maximum).over(np.minimum(lead + 1, last), found.end)
     outranked = np.logical_or.reduceat((inner_rank >= strength[lead]) & (lead < last), offsets)
     titled = np.add.reduceat(titles[lead], offsets) / found.sizes
     weakest = np.minimum.reduceat(strength[lead], offsets)
-    sections = titled * (~outranked & (weakest == np.maximum.reduceat(strength[lead], offsets)))
-    table = evidence.table
-    ends = (table["lines after"] <= 0) | (rank[evidence.after] > weakest)
-    begins = table["last opening"] * table["lines"] > table["lines before"]
-    return table | Table.of(
+    start, stop = found.first[offsets], found.end[blocks.lasts]
+    held, text = running(np.array([content * arrays.length, arrays.length]))
+    inside = held[stop] - held[start]
+    return Features.of(
         {
             "titled": titled,
             "outranked": outranked,
             "ends in title": np.add.reduceat(titles[last], offsets) / found.sizes,
-            "title before": titles[evidence.before],
-            "title after": titles[evidence.after],
-            "begins": begins,
-            "ends": ends,
-            "sections": sections,
-            "all sections": sections * (begins & ends & (table["filled"] > 0.99)),
+            "title before": titles[before],
+            "title after": titles[after],
+            "stronger title after": rank[after] > weakest,
+            "sections": titled
+            * (~outranked & (weakest == np.maximum.reduceat(strength[lead], offsets))),
+            "content guess": inside / (text[stop] - text[start]),
+            "share of the content": inside / (held[-1] + 1),
         }
     )

@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from midashi.systems.learned.arrays import PageArrays
-from midashi.systems.learned.ranges import changes, spread
+from midashi.systems.learned.ranges import Array, changes, spread
 from midashi.systems.learned.repeats.cues import COUNT, ELEMENT, LOOK, PATH, Cues
 from midashi.systems.learned.repeats.likeness import Likeness
-from midashi.systems.learned.trees import Array
 
 VARIANTS = (
     "whole", "between titles", "regular", "without first", "without last", "across containers",
@@ -50,12 +49,12 @@ def find_series(arrays: PageArrays, likeness: Likeness, cues: Cues) -> Series | 
     later = (cues.key[1:] == cues.key[:-1]).nonzero()[0] + 1
     if not len(later):
         return None
-    depth = likeness.shallowest.over(cues.line[later - 1] + 1, cues.line[later] + 1)
+    depth = arrays.shallowest.over(cues.line[later - 1] + 1, cues.line[later] + 1)
     container = arrays.ancestor(arrays.first_box[cues.line[later]], depth)
     depth_before = np.full(len(cues.line) + 1, -1)
     depth_before[later] = depth
 
-    family = cues.key[later] * len(arrays.page.boxes) + container
+    family = cues.key[later] * len(arrays.box_tag) + container
     order = family.argsort(kind="stable")
     pairs = _Pairs(later[order], depth[order], container[order], changes(family[order]))
     found = (
@@ -73,7 +72,7 @@ def _within_containers(arrays: PageArrays, likeness: Likeness, cues: Cues, pairs
     heads, number = pairs.opens.nonzero()[0], pairs.opens.cumsum() - 1
     sizes, stride = np.bincount(number), line - line_before
     median = np.sort(number * arrays.count + stride)[heads + (sizes - 1) // 2] % arrays.count
-    own_strength = np.maximum(likeness.strength[line], likeness.strength[line_before])
+    own_strength = np.maximum(arrays.prominence[line], arrays.prominence[line_before])
     kind = cues.kind[pairs.later]
     trimmable = (sizes > 3)[number] & (kind == ELEMENT)
 

@@ -1,121 +1,134 @@
-"""The evidence on each gap between two lines: the parts that meet there, and those around them."""
-
-from typing import NamedTuple
+"""The features of each gap: the two parts that meet there, and the sections that do."""
 
 import numpy as np
 
-from midashi.systems.learned.arrays import PageArrays, running
-from midashi.systems.learned.linear import logarithmic
-from midashi.systems.learned.segments.articles import Prose, find_prose
-from midashi.systems.learned.segments.parts import Parts, find_parts
-from midashi.systems.learned.trees import Array, Table
+from midashi.systems.learned.arrays import PageArrays
+from midashi.systems.learned.headings.decode import Outline
+from midashi.systems.learned.lines.features import Lines
+from midashi.systems.learned.lines.parts import TRAITS
+from midashi.systems.learned.ranges import Array, last_marked, next_marked, running
+from midashi.systems.learned.trees import Features
+from midashi.systems.learned.words import unpacked
 
-PLACES = ("before", "after", "parent", "grandparent")
-OF_GRANDPARENT = (
-    "lines", "line share", "text", "area", "link share", "looks", "kin", "list", "item", "id",
-    "entry", "menu", "footer", "lead title", "other titles",
+OF_BOTH_LINES = (
+    "width", "size", "share in links", "image", "heading tag", "content guess", "title guess",
+    "nav tag", "header tag", "footer tag", "named header", "named footer", "named breadcrumb",
+    "named menu", "list item tag", "words typical of content", "has a credit word",
+    "in classes untypical of content",
+)  # fmt: skip
+OF_LOWER_LINE = (
+    "line breaks above", "rule above", "space above", "previous line looks alike", "own background",
+    "share of lines before", "share of text before", "share of the content before",
+    "page's text", "page's share of prose", "page's share in links", "page's share in Japanese",
+    "page's looks", "page's modern tags", "previous line in the same row",
+    "opens classes typical of segments", "opens classes typical of sections", "links just after",
+    "links just before", "prose just after", "prose just before", "less prominent text after",
+    "lines from the likeliest page title",
 )  # fmt: skip
 
 
-class Gaps(NamedTuple):
-    """The `count - 1` gaps between a page's lines."""
+def gap_features(
+    arrays: PageArrays, lines: Lines, table: Features, content: Array, titles: Outline
+) -> tuple[Array, Features]:
+    """The lines that could start a segment, and the features of the gap before each."""
+    parts, count = lines.parts, arrays.count
+    inside_row = (
+        arrays.lines.continues
+        | arrays.lines.separator
+        | arrays.lines.in_data_table & np.append(False, arrays.lines.in_data_table[:-1])
+    )[1:]
+    gap = (~inside_row).nonzero()[0] + 1
+    left, right, parent = parts.closing[gap - 1], parts.opening[gap], parts.around_gap[gap]
 
-    table: Table
-    parts: Parts
-    places: Array
-    """The part in each of `PLACES`, by gaps."""
-    offsets: Array
-    """Where in the page text a cut before each line falls, and then the text's end."""
-    middles: Array
-    """The middle character of each line."""
-    prose: Prose
-
-
-def find_gaps(arrays: PageArrays) -> Gaps:
-    lines, count, parts = arrays.lines, arrays.count, find_parts(arrays)
-    gap, depth, container = np.arange(1, count), arrays.gap_depth[1:-1], arrays.gap_box[1:-1]
-    left_box = arrays.ancestor(arrays.first_box[:-1], depth + 1)
-    right_box = arrays.ancestor(arrays.first_box[1:], depth + 1)
-    left = np.where(arrays.gap_depth[:-2] <= depth, parts.of_line[:-1], parts.of_box[left_box])
-    right = np.where(arrays.gap_depth[2:] <= depth, parts.of_line[1:], parts.of_box[right_box])
-    parent = parts.of_box[container]
-
-    wide = parts.end - parts.first > 1
-    opened = np.bincount(parts.first[wide] + 1, minlength=count + 1)
-    level = (opened - np.bincount(parts.end[wide], minlength=count + 1)).cumsum()[1:-1]
-    block_depth = arrays.box_depth[lines.block]
-    distance = np.maximum(block_depth[:-1] - depth, 0) + np.maximum(block_depth[1:] - depth, 0)
+    width = table["width"] + 1
+    text, held, opened = running(
+        np.array([width, width * content, np.bincount(titles.first, minlength=count)])
+    )
+    size = text[parts.end] - text[parts.first]
+    following = np.minimum(titles.first.searchsorted(parts.first), len(titles.first))
+    sections = _sections(arrays, titles, text, content)
+    of_parts = Features.joined(
+        parts.features,
+        Features.of(
+            {
+                "share in the content": (held[parts.end] - held[parts.first]) / size,
+                "share of the content": (held[parts.end] - held[parts.first]) / (held[-1] + 1),
+                "titles": opened[parts.end] - opened[parts.first],
+                "lines to its first title": np.where(
+                    (start := np.append(titles.first, count)[following]) < parts.end,
+                    start - parts.first,
+                    -1,
+                ),
+            }
+        ),
+    )
+    sides = Features.joined(of_parts, Features(TRAITS, unpacked(parts.traits, len(TRAITS))))
+    depth, block_depth = arrays.gap_depth, arrays.box_depth[arrays.lines.block]
+    next_title = titles.first.searchsorted(gap)
+    starts, ends = np.append(titles.first, count + 99), np.append(titles.end, -99)
+    nearest = arrays.shallowest.over(gap, np.minimum(starts[next_title], count) + 1)
     siblings = np.bincount(parent)[parent]
-    same_tag = arrays.boxes.tag[left_box] == arrays.boxes.tag[right_box]
-    same_kin = same_tag & (arrays.boxes.classes[left_box] == arrays.boxes.classes[right_box])
-    looks = parts.looks[left], parts.looks[right]
-    area, text = parts.table["area"], parts.table["text"]
-    line_breaks, rules, _ = arrays.breaks
-    table = Table.of(
+    same_shape = parts.shape[left] == parts.shape[right]
+    scope_closes = np.full(count + 1, 9)
+    np.minimum.at(scope_closes, titles.scope_end, titles.levels)
+    is_edge = np.append(True, content[1:] != content[:-1])
+    lists = np.bincount(titles.first + 1, minlength=count + 1) - np.bincount(
+        titles.scope_end, minlength=count + 1
+    )
+    columns = {
+        "content starts or ends": content[gap] * 1 - content[gap - 1],
+        "lines from the content's edge": gap - last_marked(is_edge)[gap],
+        "lines to the content's edge": next_marked(is_edge)[gap] - gap,
+        "depth against other gaps": np.sort(depth).searchsorted(depth[gap]) / count,
+        "elements that close": block_depth[gap - 1] - depth[gap],
+        "elements that open": block_depth[gap] - depth[gap],
+        "parts of one shape": same_shape,
+        "siblings": siblings,
+        "siblings of one shape": np.bincount(parent, same_shape)[parent] / siblings,
+        "siblings with titles": np.bincount(parent, starts[next_title] < parts.end[right])[parent]
+        / siblings,
+        "smaller part's text": np.minimum(size[left], size[right]),
+        "closes classes typical of segments": table["closes classes typical of segments"][gap - 1],
+        "lines to the next title": starts[next_title] - gap,
+        "text to the next title": text[np.minimum(starts[next_title], count)] - text[gap],
+        "deeper than a gap before the next title": depth[gap] - nearest,
+        "lines from the last title": gap - ends[next_title - 1],
+        "level of the scope that ends": scope_closes[gap],
+        "scopes around": lists.cumsum()[gap],
+    }
+    both = table.select(OF_BOTH_LINES)
+    return gap, Features.joined(
+        Features.of(columns),
+        sides.take(left, "part above"),
+        sides.take(right, "part below"),
+        of_parts.take(parent, "element"),
+        both.take(gap - 1, "line above"),
+        both.take(gap, "line below"),
+        table.select(OF_LOWER_LINE).take(gap),
+        sections.take(next_title, "next title"),
+        sections.take(next_title - 1, "last title"),
+    )
+
+
+def _sections(arrays: PageArrays, titles: Outline, text: Array, content: Array) -> Features:
+    """Of each title, and then of none."""
+    levels, inside, index = titles.levels, content[titles.first], np.arange(len(titles.first))
+    own = text[titles.scope_end] - text[titles.first]
+    # The sections of the main content are the first level in it that has several titles.
+    by_level = np.bincount(levels[inside], minlength=levels.max(initial=0) + 1)
+    top = (by_level > 1).argmax() if by_level.max() > 1 else 1
+    table = Features.of(
         {
-            "level": level,
-            "depth rank": np.sort(depth).searchsorted(depth) * (3 / count),
-            "distance": distance,
-            "distance over usual": distance / (distance.sum() / count + 0.1),
-            "elements between": np.diff(arrays.first_box),
-            "line breaks": line_breaks[1:-1],
-            "rules": rules[1:-1],
-            "continues": lines.continues[1:],
-            "same block": lines.block[1:] == lines.block[:-1],
-            "same look": arrays.look[1:] == arrays.look[:-1],
-            "same background": lines.background[1:] == lines.background[:-1],
-            "same opening": arrays.look[parts.first[left]] == arrays.look[1:],
-            "same tag": same_tag,
-            "same kin": same_kin,
-            "siblings of one kin": np.bincount(parent, same_kin)[parent] / siblings,
-            "like looks": np.bitwise_count(looks[0] & looks[1])
-            / np.bitwise_count(looks[0] | looks[1]),
-            "size step": np.diff(lines.size),
-            "siblings": siblings,
-            "first child": parts.first[left] == parts.first[parent],
-            "lines left in parent": parts.end[parent] - gap,
-            "lines above": gap,
-            "lines below": count - gap,
-            "page lines": np.full(count - 1, count),
-            "page text": np.full(count - 1, arrays.length.sum()),
-            "smaller area": np.minimum(area[left], area[right]),
-            "both areas": area[left] + area[right],
-            "both texts": text[left] + text[right],
-            "text a child": text[parent] / (siblings + 1),
-            "length above": arrays.length[:-1],
-            "length below": arrays.length[1:],
-            "link above": arrays.link_share[:-1],
-            "link below": arrays.link_share[1:],
-            "image above": lines.image[:-1],
-            "image below": lines.image[1:],
+            "level": levels,
+            "level below the top sections": np.where(inside, levels - top, -3),
+            "titles of its level": by_level[levels],
+            "in the content": inside,
+            "titles before it in the content": running(inside)[:-1],
+            "titles that it governs": titles.last - index,
+            "text that it governs": own,
+            "share of the text that it governs": own / text[-1],
+            "heading tag": arrays.lines.rank[titles.first],
+            "a link": arrays.link_share[titles.first],
         }
     )
-    places = np.array([left, right, parent, parts.parent[parent]])
-    # Hidden text at a cut stays with the element that holds it.
-    opening = arrays.boxes.start[right_box]
-    offsets = np.where(opening >= lines.end[:-1], opening, lines.start[1:])
-    offsets = np.concatenate([[0], np.minimum(offsets, lines.start[1:]), [len(arrays.page.text)]])
-    middles = (lines.start + lines.end - 1) // 2
-    return Gaps(table, parts, places, offsets, middles, find_prose(arrays))
-
-
-def gap_features(gaps: Gaps, titles: Array) -> Table:
-    parts, (_, right, parent, _) = gaps.parts, gaps.places
-    total, lead = running(titles), titles[parts.lead]
-    near = parts.table | Table.of(
-        {"lead title": lead, "other titles": total[parts.end] - total[parts.first] - lead}
-    )
-    near = logarithmic(near)
-    far = Table(OF_GRANDPARENT, near.select(OF_GRANDPARENT))
-    titled_siblings = np.bincount(parent, lead[right])[parent] / gaps.table["siblings"]
-    own = {
-        "title above": titles[:-1],
-        "title below": titles[1:],
-        "titled siblings": titled_siblings,
-    }
-    tables = [logarithmic(gaps.table | Table.of(own))] + [
-        known.rows(at).prefixed(f"{place}: ")
-        for place, at, known in zip(PLACES, gaps.places, (near, near, near, far), strict=True)
-    ]
-    names = tuple([name for table in tables for name in table.names])
-    return Table(names, np.concatenate([table.values for table in tables]))
+    return Features(table.names, np.hstack([table.values, np.full((len(table.names), 1), -9)]))

@@ -1,0 +1,1 @@
+"""Headings: which lines are titles, which title governs which, and which lines are items."""

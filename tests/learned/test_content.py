@@ -1,0 +1,81 @@
+"""The main content, and asking for only some layers."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from midashi.page import parse_page
+from midashi.structure import Content, Structure
+from midashi.systems.learned import LEARNED
+from midashi.systems.learned.content.decode import smoothed
+from midashi.systems.learned.content.fit import with_content_spans
+
+TEXTS = {
+    "en": (
+        "Cable ferries",
+        "The ferry leaves the north pier twice a day, and takes forty minutes in calm weather. "
+        * 3,
+        ("Home", "Timetable", "Fares", "Contact"),
+    ),
+    "ja": (
+        "渡し船の歴史",
+        "渡し船は北の桟橋から一日に二回出ています。波が静かな日には四十分ほどで対岸に着きます。"
+        * 3,
+        ("ホーム", "時刻表", "運賃", "お問い合わせ"),
+    ),
+}
+
+
+def article(language="en"):
+    title, prose, menu = TEXTS[language]
+    links = (
+        "<ul>" + "".join(f"<li><a href=/{n}>{name}</a>" for n, name in enumerate(menu)) + "</ul>"
+    )
+    return parse_page(
+        f"<title>{title}</title><div id=menu>{links}</div><div id=body><h1>{title}</h1>"
+        f"<p>{prose}<h2>1900</h2><p>{prose}<p>{prose}</div>"
+        f"<div id=side><h3>{menu[1]}</h3>{links}</div><div id=footer>© 2020 Ferry</div>"
+    )
+
+
+@pytest.mark.parametrize("language", TEXTS)
+def test_the_article_and_its_title_are_the_main_content(language):
+    page = article(language)
+    (content,) = LEARNED(page).content
+    assert content.span == page.span_of(range(4, 9))
+    assert content.confidence > 0.8
+
+
+@pytest.mark.parametrize("markup", ["<p>one line", "<img src=a>", "<nav><a href=a>Home</a></nav>"])
+def test_the_smallest_pages_have_content(markup):
+    assert LEARNED(parse_page(markup)).content
+
+
+def test_layers_that_are_not_asked_for_are_left_out_and_the_others_stay_the_same():
+    page = article()
+    everything = LEARNED(page)
+    assert LEARNED(page, ["content"]) == Structure(content=everything.content)
+    titles = tuple(heading for heading in everything.headings if heading.kind == "title")
+    expected = Structure(headings=titles, content=everything.content, titles_only=True)
+    assert LEARNED(page, ["headings", "content"]) == expected
+
+
+def test_gold_given_as_text_is_placed_on_its_lines_and_not_on_their_echo_in_a_menu():
+    page = parse_page(
+        "<p><a href=a>Fares</a><p>Home and away<p>About the harbour office"
+        "<h1>Fares</h1><p>Tickets bought on board cost the same as ashore.<p>Follow us for news"
+    )
+    gold = Structure(content_text="Fares\n\nTickets bought on board cost the same as ashore.")
+    assert with_content_spans(page, gold).content == (Content(page.span_of(range(3, 5))),)
+
+
+@given(st.lists(st.integers(-9, 9), min_size=1, max_size=7))
+def test_smoothing_finds_the_best_choice_of_lines(gains):
+    def worth(chosen):
+        return np.dot(gains, chosen) - 3 * np.count_nonzero(np.diff(chosen))
+
+    best = max(map(worth, product([False, True], repeat=len(gains))))
+    assert worth(smoothed(np.array(gains, float), 3)) == best
