@@ -90,7 +90,7 @@ def choose(
     # Streamlit formats options between runs too, when no language is set.
     labels = {option: shown(option) for option in options}
     chosen: OptionT = st.selectbox(
-        label, options, format_func=labels.get, key=widget, help=explanation, on_change=keep
+        label, options, format_func=labels.__getitem__, key=widget, help=explanation, on_change=keep
     )
     remember(key, chosen)
     return chosen
