@@ -155,6 +155,14 @@ def test_a_section_that_moved_is_found_by_its_text(workspace):
     assert dataset.page("shop").quote(record.marks.headings[-1].scope) == "Sale Ends in May"
 
 
+def test_a_long_list_of_equal_links_keeps_its_marks_after_new_text(workspace):
+    links = "<li>More" * 300
+    dataset, _ = import_files(workspace, {"a.html": links}, selectors={"repeats": "li"})
+    import_files(workspace, {"a.html": "<p>New</p>" + links}, update=True)
+    (repeat,) = read_annotation(dataset, "a", "gold").marks.repeats
+    assert repeat.texts == ("More",) * 300
+
+
 def test_a_lost_heading_does_not_move_into_another_word(workspace):
     changed = OLD.replace("<h2>Sale</h2>", "") + "<p>Ask our Salesman"
     _, record, message = captured_again(workspace, changed)

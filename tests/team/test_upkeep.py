@@ -52,7 +52,7 @@ def test_runs_follow_a_rename(dataset, workspace):
     rename_dataset(dataset, "study")
     run = read_run(workspace, run_id)
     assert run.dataset == "study"
-    assert verdict_on(run, repeat_run(workspace, run)) == (True, "The figures are those on record.")
+    assert verdict_on(run, repeat_run(workspace, run)).is_same
 
 
 def test_an_import_hides_a_sole_annotators_gold_only_when_asked(dataset, workspace):
@@ -107,7 +107,7 @@ def test_a_restored_page_still_waits_for_its_whole_team(dataset):
 
 def test_a_sample_keeps_its_pages_unmerged_and_blind(dataset):
     set_task(dataset, "one", "lead", per_page=2)
-    save_guideline(dataset, DEFAULT_VERSION, {"en": "Mark the tea."}, {}, "lead", "")
+    save_guideline(dataset, DEFAULT_VERSION, {"en": "Mark the tea."}, {}, author="lead")
     finish(dataset, "one")
     few = copy_into(dataset, dataset.entries(), "few")
     assert read_gold(few, "shop").unmerged == ("headings",)

@@ -14,12 +14,26 @@ def stretches(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[range, r
     """Each stretch of old nodes, in order, with the new ones that stand in its place."""
     cuts = [(0, 0), *_anchors(old, new), (len(old), len(new))]
     for (i, j), (old_end, new_end) in pairwise(cuts):
-        if max(old_end - i, new_end - j) > LONGEST_SEARCHED:
-            yield range(i, old_end), range(j, new_end)
-            continue
-        matcher = SequenceMatcher(a=old[i:old_end], b=new[j:new_end], autojunk=False)
-        for _, first, after, new_first, new_after in matcher.get_opcodes():
-            yield range(i + first, i + after), range(j + new_first, j + new_after)
+        same = range(min(old_end - i, new_end - j))
+        opening = next((n for n in same if old[i + n] != new[j + n]), len(same))
+        same = same[: len(same) - opening]
+        closing = next((n for n in same if old[old_end - 1 - n] != new[new_end - 1 - n]), len(same))
+        yield range(i, i + opening), range(j, j + opening)
+        yield from _searched(
+            old, new, range(i + opening, old_end - closing), range(j + opening, new_end - closing)
+        )
+        yield range(old_end - closing, old_end), range(new_end - closing, new_end)
+
+
+def _searched(
+    old: Sequence[str], new: Sequence[str], was: range, now: range
+) -> Iterator[tuple[range, range]]:
+    if not was or not now or max(len(was), len(now)) > LONGEST_SEARCHED:
+        yield was, now
+        return
+    a, b = old[was.start : was.stop], new[now.start : now.stop]
+    for _, first, after, new_first, new_after in SequenceMatcher(None, a, b, False).get_opcodes():
+        yield was[first:after], now[new_first:new_after]
 
 
 def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
