@@ -8,7 +8,7 @@ import msgspec
 
 from midashi.errors import MidashiError
 from midashi.reporting.latex import latex_table
-from midashi.reporting.table import DASH, Cell, Table
+from midashi.reporting.table import DASH, Cell, Table, without_repeated_notes
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
@@ -58,14 +58,8 @@ def _aligned(rows: Sequence[Sequence[str]], numeric: Sequence[bool]) -> list[lis
 
 
 def _plain_text(tables: Sequence[Table]) -> bytes:
-    """Notes that every table has, such as the signature, are given once, at the end."""
-    footers = [table.footer for table in tables]
-    common = [line for line in footers[0] if all(line in f for f in footers)] if tables[1:] else []
-    parts = [
-        "\n".join([*_text_lines(table), *(line for line in table.footer if line not in common)])
-        for table in tables
-    ]
-    return ("\n\n".join(filter(None, [*parts, "\n".join(common)])) + "\n").encode()
+    parts = ([*_text_lines(table), *table.footer, ""] for table in without_repeated_notes(tables))
+    return "\n".join(map("\n".join, parts)).encode()
 
 
 def _text_lines(table: Table) -> list[str]:

@@ -1,6 +1,7 @@
 """A table of results: a pandas DataFrame with its title, notes and signature beside it."""
 
 from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -103,6 +104,17 @@ class TableText(NamedTuple):
     rows: list[list[str]]
     numeric: list[bool]
     """For each column, whether it aligns right."""
+
+
+def without_repeated_notes(tables: Sequence[Table]) -> list[Table]:
+    """For tables that are read together: a note stays on the first, a signature on the last."""
+    copies, told = list(map(copy, tables)), set[str]()
+    last = {table.signature: table for table in copies}
+    for table in copies:
+        table.notes = [note for note in table.notes if note not in told]
+        table.signature = table.signature if last[table.signature] is table else ""
+        told.update(table.notes)
+    return copies
 
 
 def shown(cell: Cell, number_format: str = ".3f") -> str:

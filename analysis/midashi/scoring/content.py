@@ -65,7 +65,8 @@ class ContentScorer(Scorer):
     def _found_words(self, answer: Structure) -> Counter[str]:
         if answer.content_text is not None:
             return _words(answer.content_text)
-        return _words(" ".join(self.page.quote(part.span) for part in answer.content or ()))
+        parts = answer.content or ()
+        return _words(" ".join(self.page.quote(part.span, alts=False) for part in parts))
 
 
 def _words(text: str) -> Counter[str]:

@@ -66,7 +66,8 @@ def counts_table(evaluation: Evaluation, measure: Measure, layout: Layout) -> Ta
     if any(row[_GAIN] is not None for row in cells):
         notes.append(f"Gain: in F over {evaluation.labels[baseline]}, in points and in per cent.")
     optional = _GAIN.name, _GAIN_IN_PER_CENT.name, "Perfect lists"
-    return _table(evaluation, layout, measure.title, cells, notes, optional)
+    bold = () if measure.name == "scopes" else _BOLD  # Each system's is over other headings.
+    return _table(evaluation, layout, measure.title, cells, notes, optional, bold)
 
 
 def outline_table(evaluation: Evaluation, layout: Layout) -> Table:

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from midashi.reporting.export import export_tables
-from midashi.reporting.table import Table
+from midashi.reporting.table import Table, without_repeated_notes
 from midashi.scoring import ERROR_KINDS, Matching
 from midashi.structure import Layer
 from midashi_workbench.evaluation import Evaluation, Layout, result_tables
@@ -42,7 +42,6 @@ from midashi_workbench.views.parts.tables import (
     progress_bar,
     show_clickable_table,
     show_table,
-    without_repeated_notes,
 )
 
 MAX_PROBLEMS = 50

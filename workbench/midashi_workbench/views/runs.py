@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from midashi.reporting.table import without_repeated_notes
 from midashi_workbench.evaluation.runs import (
     is_locked_out,
     open_set_table,
@@ -20,7 +21,6 @@ from midashi_workbench.views.parts.tables import (
     progress_bar,
     show_clickable_table,
     show_table,
-    without_repeated_notes,
 )
 
 LISTED_WITHOUT_SCROLLING = 5

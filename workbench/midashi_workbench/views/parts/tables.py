@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qs, parse_qsl
@@ -57,17 +56,6 @@ def show_clickable_table(table: Table, links: Mapping[CellAddress, str], key: st
     link = component(key=key, data=html_table(table, links), on_followed_change=follow).followed
     if link and link["screen"]:
         open_screen(link["screen"], **dict(parse_qsl(link["query"])))
-
-
-def without_repeated_notes(tables: Sequence[Table]) -> list[Table]:
-    """For tables that stand one under another. An exported one keeps all its notes."""
-    copies, told = list(map(copy, tables)), set[str]()
-    for table in copies:
-        table.notes = [note for note in table.notes if note not in told]
-        told.update(table.notes)
-    for table in copies[:-1]:
-        table.signature = ""
-    return copies
 
 
 def clipped(text: str, width: int, *, keep_end: bool = False) -> str:
