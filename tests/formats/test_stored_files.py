@@ -120,7 +120,7 @@ def test_task_guideline_and_invitations(dataset):
 def test_systems(dataset):
     workspace = dataset.workspace
     assert find_system(workspace, "tuned").settings["n1"] == 3
-    evaluation = evaluate(dataset, ["tuned", "refitted", "trained", "predicted"])
+    evaluation = evaluate(dataset, ["tuned", "refitted", "trained", "predicted"], "open")
     assert evaluation.failures == []
     assert evaluation.systems_on("segments") == ["tuned", "refitted", "trained"]
     assert evaluation.scores("trained", "headings")[0].headings.hit >= 2
@@ -134,7 +134,7 @@ def test_runs(dataset):
     runs, problems = list_runs(dataset.workspace)
     (run,) = runs.values()
     assert (problems, run.totals["predicted"].headings.hit) == ([], 2)
-    assert verdict_on(run, repeat_run(dataset.workspace, run))[0]
+    assert verdict_on(run, repeat_run(dataset.workspace, run, split="both"))[0]
     assert [use.what for use in open_uses(dataset)] == ["evaluate predicted, @one"]
 
 
