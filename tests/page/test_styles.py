@@ -61,6 +61,11 @@ SHEETS = {
         h2{color:color-mix(in srgb,red,blue 20%)} p{color:color-mix(in oklab,red 30%,white)}
         a{color:lab(48% 38 -81)} em{color:hwb(200 12% 33%)} td{color:color(srgb .2 .4 .6)}
         th{color:hsl(calc(100deg + 20deg) 100% calc(50%/2.5))}""",
+    "newer": """@scope (.a) to (.no){p{color:red} :scope{font-size:20px}} @scope{x-y{color:red}}
+        @media (color-gamut:srgb){th{color:red}}
+        @supports selector(:no){h1{color:red}} @supports not (display:no){h2{font-size:2vi}}
+        td{font-size:calc(1rem*pow(1.25,2));font-weight:650.5} pre{font-size:round(9.4px,1px)}
+        a{color:oklch(from #36c calc(l - .1) c h)} small{color:rgb(from red r g 200/50%)}""",
     "errors": """h1{color:red;color:nonsense;*color:blue;font-size:20} ; h2{color:red}
         p,a:-moz-any-link{color:red} /* } */ li{background:url(a;b);content:"}";color:00f}
         .A{font-weight:bold} @font-face{font-weight:bold} em{color:/**/red""",

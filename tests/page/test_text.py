@@ -122,12 +122,14 @@ def zipped():
         (b"%PDF-1.7 <p>", "PDF"),
         (b"\x89PNG\r\n\x1a\n", "PNG"),
         (zipped(), "ZIP"),
+        (b"WARC/1.1\r\n\r\n<p>Hello", "WARC"),
+        (b"MIME-Version: 1.0\r\n\r\n<p>Hello", "MHTML"),
         (bytes(range(256)) * 4, "binary"),
         (b'[{"html": "<p>Hello</p>"}]', "JSON"),
         (b"Dear reader, 1 < 2. <ann@example.org>", "no HTML markup"),
         (b'<?xml version="1.0"?><svg><title>A</title></svg>', "SVG"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_what_is_no_web_page_is_refused_with_the_cause(data, cause):
     with pytest.raises(PageError, match=cause):

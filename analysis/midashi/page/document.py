@@ -14,8 +14,7 @@ import turbohtml
 from turbohtml import Doctype, Document, Element, Node, Text
 
 from midashi.errors import PageError
-from midashi.page.encoding import decode as decode
-from midashi.page.encoding import true_encoding
+from midashi.page.encoding import decode, true_encoding
 from midashi.page.model import IMAGE
 
 MAX_PAGE_BYTES = 64 * 2**20
@@ -36,6 +35,11 @@ _OTHER_FORMATS = {
     b"PK\x03\x04": "a ZIP archive or an Office document",
     b"\xd0\xcf\x11\xe0": "an Office document",
     b"{\\rtf": "an RTF document",
+    b"WARC/": "a WARC archive, which is read from a file named .warc",
+    **dict.fromkeys(
+        (b"From: <Saved by", b"MIME-Version:", b"Content-Type: multipart/related"),
+        "an MHTML archive, which is read from a file named .mhtml",
+    ),
     b"bplist": "a Safari web archive",
     _GZIP: "a gzip archive",
 }

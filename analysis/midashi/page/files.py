@@ -34,10 +34,3 @@ def files_under(folder: Path, left_out: LeftOut) -> Iterator[Path]:
             if inner.is_symlink() and not inner.resolve().is_relative_to(folder.resolve()):
                 left_out(inner, "a link to another folder is not followed: name that folder")
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-
-
-def pages_at(path: Path, left_out: LeftOut) -> list[Path]:
-    """A file as it is named, or the pages under a folder."""
-    if not path.is_dir():
-        return [path]
-    return [file for file in files_under(path, left_out) if is_page_name(file.name)]

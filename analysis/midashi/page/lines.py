@@ -27,12 +27,10 @@ def make_lines(flow: Flow) -> list[Line]:
         continues: bool = False,
     ) -> None:
         first = main = runs[indexes[0]]
-        last = runs[indexes[-1]]
-        around = first.box
-        if first is last and first.text != IMAGE:
+        if len(indexes) == 1 and first.text != IMAGE:
             words, image, link = first.text, False, first.link >= 0
             shown = first.end - first.start
-            style = boxes[around].style
+            style = boxes[first.box].style
             emphasis, underline = style.weight >= BOLD or style.italic, style.underline
         else:
             members = [runs[index] for index in indexes]
@@ -57,12 +55,13 @@ def make_lines(flow: Flow) -> list[Line]:
             if not longest:
                 link = emphasis = underline = False
             style = boxes[main.box].style
-            while not (around <= last.box <= boxes[around].last):
-                around = boxes[around].parent
 
         last_run = indexes[-1]
         while last_run + 1 in redundant and runs[last_run + 1].box <= boxes[block].last:
             last_run += 1  # Drawn on the line, so a mark on the line takes it in.
+        last, around = runs[last_run], first.box
+        while boxes[around].end < last.end:
+            around = boxes[around].parent
 
         classes = boxes[main.box].classes
         if not classes and main.box != block:
@@ -79,7 +78,7 @@ def make_lines(flow: Flow) -> list[Line]:
         roles = computed[main.box].roles
         lines.append(
             Line(
-                first.start, runs[last_run].end, readable, indexes[0], last_run, block, around,
+                first.start, last.end, readable, indexes[0], last_run, block, around,
                 roles.heading_tag, roles.list_tag, roles.definition_tag,
                 style.size, emphasis, link, classes, style.color, style.background,
                 symbol, number, brackets, underline, indent,

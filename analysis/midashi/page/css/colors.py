@@ -1,6 +1,7 @@
 """CSS colours and those of legacy attributes, as 0xRRGGBB with an opacity."""
 
 import colorsys
+import math
 import re
 
 from midashi.page.css.color_names import NAMED_COLORS
@@ -15,7 +16,8 @@ _HEX = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _HASHLESS = re.compile(r"[0-9a-f]{3}|[0-9a-f]{6}")
 _NOT_HEX = re.compile(r"[^0-9a-f]")
 _PERCENTAGE = re.compile(rf"({NUMBER})%", re.ASCII)
-_COMPONENT = re.compile(rf"({NUMBER})(%|deg|turn|)", re.ASCII)
+_WORD = re.compile(r"\b[a-z]++")
+_COMPONENT = re.compile(rf"({NUMBER})(%|deg|turn|rad|)", re.ASCII)
 
 
 def parse_color(text: str, hashless: bool = False) -> Color | None:
@@ -86,7 +88,30 @@ def _calculated(word: str) -> str:
     return word if length is None else f"{resolve(length, 16, 16, 100)}{'%' * ('%' in word)}"
 
 
+def _absolute(name: str, arguments: str) -> str:
+    """The components of a relative colour, as in `rgb(from red r g b / 50%)`."""
+    _, *words = split_list(arguments, " ")
+    if not words or not (origin := parse_color(words[0])):
+        return ""
+    rgb = [channel / 255 for channel in origin[0].to_bytes(3)]
+    if name.startswith("rgb"):
+        known = dict(zip("rgb", [255 * channel for channel in rgb], strict=True))
+    elif name.startswith("hsl"):
+        hue, lightness, saturation = colorsys.rgb_to_hls(*rgb)
+        known = {"h": 360 * hue, "s": 100 * saturation, "l": 100 * lightness}
+    elif name.startswith("ok"):
+        lightness, a, b = to_oklab(rgb)
+        known = {"l": lightness, "a": a, "b": b}
+        known |= {"c": math.hypot(a, b), "h": math.degrees(math.atan2(b, a)) % 360}
+    else:
+        return ""
+    known["alpha"] = origin[1]
+    return _WORD.sub(lambda word: str(known.get(word[0], word[0])), " ".join(words[1:]))
+
+
 def _color_function(name: str, arguments: str) -> Color | None:
+    if arguments.startswith("from "):
+        arguments = _absolute(name, arguments)
     if "(" in arguments:
         listed = (split_list(part, " ") for part in split_list(arguments, ","))
         arguments = " ".join(_calculated(word) for words in listed for word in words)
@@ -99,7 +124,7 @@ def _color_function(name: str, arguments: str) -> Color | None:
 
     def share(index: int, whole: float) -> float:
         amount = max(-1e6, min(float(parts[index][1]), 1e6))
-        return amount / {"%": 100, "turn": 1}.get(parts[index][2], whole)
+        return amount / {"%": 100, "turn": 1, "rad": math.tau}.get(parts[index][2], whole)
 
     if name in ("rgb", "rgba"):
         channels = [share(0, 255), share(1, 255), share(2, 255)]

@@ -1,9 +1,11 @@
-"""`@media` and `@supports`, answered for a desktop browser with a light screen."""
+"""`@media` and `@supports`, answered for desktop Chromium with a light screen."""
 
 import operator
 import re
 from collections.abc import Callable
 
+from midashi.page.css.properties import expand
+from midashi.page.css.selectors import is_valid
 from midashi.page.css.values import parse_length, resolve, split_list
 from midashi.page.model import SCREEN_HEIGHT, SCREEN_WIDTH
 
@@ -30,6 +32,12 @@ _KEYWORD_FEATURES = {
     "prefers-color-scheme": "light",
     "prefers-reduced-motion": "no-preference",
     "prefers-contrast": "no-preference",
+    "prefers-reduced-transparency": "no-preference",
+    "color-gamut": "srgb",
+    "dynamic-range": "standard",
+    "update": "fast",
+    "overflow-block": "scroll",
+    "overflow-inline": "scroll",
     "forced-colors": "none",
     "scripting": "none",
     "display-mode": "browser",
@@ -45,7 +53,8 @@ _DOTS_PER_PIXEL = {"": 1, "x": 1, "dppx": 1, "dpi": 96, "dpcm": 96 / 2.54}
 _RATIO = re.compile(r"(\d*\.?\d++)(dppx|dpi|dpcm|x|)(?:\s*/\s*([1-9]\d*+))?", re.ASCII)
 _COMPARISON = re.compile(r"([<>]=?|=)")
 _FOREIGN = re.compile(
-    r"-(?:moz|ms|o|apple|khtml)-|hanging-punctuation|margin-trim|font-smooth\b|-webkit-"
+    r"-(?:moz|ms|o|apple|khtml)-|hanging-punctuation|margin-trim|font-smooth\b"
+    r"|masonry|constant\(|-webkit-"
     r"(?:touch-callout|overflow-scrolling|hyphens|backdrop-filter|named-image|sticky|nbsp-mode"
     r"|marquee|initial-letter|line-align|text-zoom|text-decoration\s*:)"
 )
@@ -63,8 +72,17 @@ def media_matches(queries: str) -> bool:
 
 
 def supports(condition: str) -> bool:
-    """All is supported but what belongs to other browsers."""
-    return bool(_holds(condition.lower(), lambda test: not _FOREIGN.search(test)))
+    return bool(_holds(condition.lower(), _is_supported))
+
+
+def _is_supported(test: str) -> bool:
+    """All is but what belongs to other browsers, and selectors and displays that do not exist."""
+    name, _, value = test.partition(":")
+    if _FOREIGN.search(test):
+        return False
+    if name.strip() == "display":
+        return bool(expand("display", value.strip()))
+    return not test.startswith("selector(") or "::" in test or is_valid(test[9:-1])
 
 
 def _holds(condition: str, test: Callable[[str], bool | None], depth: int = 0) -> bool | None:
@@ -104,8 +122,9 @@ def _media_feature(test: str) -> bool | None:
         parts = [name[4:], ">=" if name.startswith("min-") else "<=", value]
     else:
         parts = [name, "=", value]
-    amounts = [amount for part in parts[::2] if (amount := _amount(part.strip())) is not None]
-    if len(amounts) < len(parts[::2]):
+    read = [_NUMERIC_FEATURES.get(part, _amount(part)) for part in map(str.strip, parts[::2])]
+    amounts = [amount for amount in read if amount is not None]
+    if len(amounts) < len(read):
         return None
     if len(amounts) == 1:
         return amounts[0] != 0
@@ -114,8 +133,6 @@ def _media_feature(test: str) -> bool | None:
 
 
 def _amount(text: str) -> float | None:
-    if text in _NUMERIC_FEATURES:
-        return _NUMERIC_FEATURES[text]
     if len(text) < 20 and (ratio := _RATIO.fullmatch(text)):
         return float(ratio[1]) / _DOTS_PER_PIXEL[ratio[2]] / float(ratio[3] or 1)
     length = parse_length(text)

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from midashi.page.css.colors import TRANSPARENT, parse_color
-from midashi.page.css.values import STRING, Length, parse_length, split_list
+from midashi.page.css.values import STRING, Length, parse_length, resolve, split_list
 
 Longhands = dict[str, Any]
 """Property names to parsed values, a `Keyword` or a `Pending`."""
@@ -202,8 +202,9 @@ _SLANTS = _flags("italic oblique", "normal")
 _BORDER_STYLES = _flags("solid dotted dashed double groove ridge inset outset", "none hidden")
 _RELATIVE_SIZES = {"larger": parse_length("1.2em"), "smaller": parse_length(f"{1 / 1.2}em")}
 _SYSTEM_FONTS = frozenset("caption icon menu message-box small-caption status-bar".split())
-_FONT_PREFIX = re.compile(r"small-caps|(?:\w+-)?(?:condensed|expanded)")
+_FONT_PREFIX = re.compile(r"small-caps|-?\d+deg|(?:\w+-)?(?:condensed|expanded)")
 _FAMILY = re.compile(r"""\s*+(?:"[^"]*+"?|'[^']*+'?|(?!\d)[\w-]++(?:\s++(?!\d)[\w-]++)*+)\s*+""")
+_UNIT = re.compile(r"\d[a-z]")
 _FAR_LEFT = re.compile(r"-\d{3}")
 _PICTURE = re.compile(r"(?:url|gradient|image-set)\(")
 _BACKGROUND_WORD = re.compile(
@@ -229,9 +230,11 @@ def _font_size(value: str, quirks: bool) -> Any:
 
 
 def _font_weight(value: str, quirks: bool) -> Any:
-    if value.isdecimal() and len(value) < 5 and 1 <= int(value) <= 1000:
-        return int(value)
-    return _WEIGHTS.get(value)
+    if value in _WEIGHTS or "%" in value or _UNIT.search(value):
+        return _WEIGHTS.get(value)
+    number = parse_length(value, unitless=True)
+    weight = 0 if number is None else resolve(number, 0, 0, 0)
+    return int(weight) if 1 <= weight <= 1000 else None
 
 
 def _font_family(value: str, quirks: bool) -> str | None:

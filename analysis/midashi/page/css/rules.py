@@ -124,6 +124,11 @@ class RuleCollector:
         keyword, condition = at_rule[1].lower(), at_rule[2]
         if keyword == "layer":
             return context._replace(layer=self._declare_layer(condition, context.layer))
+        if keyword == "scope":  # Its lower limit, `to (...)`, is not kept.
+            root = "".join(split_list(condition, " ")[:1])
+            if context.selector and root.startswith("("):
+                root = f"({self._nest(root[1:-1], context.selector)})"
+            return _Context(root.startswith("("), f":where{root}", context.layer)
         if keyword == "media":
             if condition not in self._media:
                 self._media[condition] = media_matches(condition)
@@ -159,6 +164,7 @@ class RuleCollector:
             self.rules.append(StyleRule(possible, declarations, self._layers[layer]))
 
     def _nest(self, selectors: str, parent: str) -> str:
+        selectors = selectors.replace(":scope", "&:not(:hover)")  # As specific as a class.
         parts = split_list(selectors, ",")
         self._nested_characters += (len(parts) + selectors.count("&")) * len(parent)
         if self._nested_characters > MAX_NESTED_CHARACTERS:

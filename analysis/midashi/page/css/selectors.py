@@ -16,7 +16,8 @@ _UNFILLED = "[required]:not([value], select, :disabled)"
 _PSEUDO_CLASSES = {
     **dict.fromkeys(
         "host host-context state popover-open indeterminate in-range out-of-range has-slotted "
-        "target-current active-view-transition active-view-transition-type xr-overlay "
+        "target-current target-before target-after interest-source interest-target "
+        "-internal-autofill-selected active-view-transition active-view-transition-type xr-overlay "
         "window-inactive horizontal vertical start end increment decrement single-button "
         "double-button no-button corner-present -webkit-autofill -webkit-drag -webkit-full-screen "
         "-webkit-full-screen-ancestor -webkit-full-page-media".split(),
@@ -48,9 +49,18 @@ _MOST_ROOTS = 16
 
 def respelt(selector: str) -> str:
     """The selector with only pseudo-classes that the matcher knows, if it is valid at all."""
+    selector = selector.replace(":-webkit-any(", ":is(")
     return _PSEUDO_CLASS.sub(
         lambda found: _PSEUDO_CLASSES[found[1].lower()] if found[1] else found[0], selector
     )
+
+
+def is_valid(selector: str) -> bool:
+    try:
+        Matcher(respelt(selector))
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 class ElementIndex:

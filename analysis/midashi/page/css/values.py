@@ -1,5 +1,6 @@
 """CSS lists and lengths. Every function takes lower-case text and gives None for an invalid one."""
 
+import math
 import re
 from collections.abc import Callable
 from functools import reduce
@@ -14,6 +15,7 @@ STRING = r""""(?:[^"\\\n]++|\\.)*+"?+|'(?:[^'\\\n]++|\\.)*+'?+"""
 NUMBER = r"[+-]?+(?:\d*+\.\d++|\d++)(?:e[+-]?\d++)?+"
 
 _VIEWPORT = {"w": SCREEN_WIDTH, "h": SCREEN_HEIGHT, "min": SCREEN_HEIGHT, "max": SCREEN_WIDTH}
+_VIEWPORT |= {"i": SCREEN_WIDTH, "b": SCREEN_HEIGHT}
 _PIXELS = {
     **{"px": 1, "pt": 4 / 3, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "q": 96 / 101.6},
     **{
@@ -84,6 +86,10 @@ _OPERATIONS: dict[str, Callable[..., float]] = {
     "-webkit-calc(": lambda inner: inner,
     "min(": lambda *options: min(options),
     "max(": lambda *options: max(options),
+    "abs(": abs,
+    "sqrt(": math.sqrt,
+    "pow(": math.pow,
+    "round(": lambda amount, step=1: math.floor(amount / step + 0.5) * step,
     "clamp(": lambda least, wanted, most: max(least, min(wanted, most)),
 }
 
@@ -125,4 +131,11 @@ def _operand(tokens: list[str]) -> Length:
 
 def _apply(name: str, arguments: list[Length]) -> Formula:
     operation = _OPERATIONS[name]
-    return lambda em, rem, whole: operation(*[resolve(each, em, rem, whole) for each in arguments])
+
+    def formula(em: float, rem: float, whole: float) -> float:
+        try:
+            return operation(*[resolve(each, em, rem, whole) for each in arguments])
+        except (ArithmeticError, ValueError):
+            return 0.0
+
+    return formula
