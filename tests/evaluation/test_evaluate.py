@@ -19,6 +19,7 @@ from midashi_workbench.evaluation.runs import (
     verdict_on,
 )
 from midashi_workbench.store.annotations import annotation_path
+from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import write_gold
 from midashi_workbench.store.runs import list_runs, read_run
 from midashi_workbench.store.systems import save_system, set_display_name
@@ -213,6 +214,15 @@ def test_the_summary_has_intervals_times_and_the_best_in_bold(dataset):
     ]
     assert [row for row, name in table.best if name == "Headings F"] == [1, 2]
     assert table.frame["ms a page"].gt(0).tolist() == [True, True, False]
+
+
+def test_the_summary_keeps_to_the_layers_on_which_systems_meet(demo_workspace):
+    def metrics(*systems):
+        evaluation = evaluate(Dataset(demo_workspace, "demo"), systems, "closed")
+        return {name.split()[0] for name in titled(evaluation, "Summary").frame.filter(like=" F")}
+
+    assert metrics("repeats") == {"Headings", "Pairs", "Repeats"}
+    assert metrics("tags", "repeats", "distance") == {"Headings", "Pairs", "Segments", "BCubed"}
 
 
 @pytest.fixture

@@ -183,7 +183,7 @@ def test_keys_step_through_errors_after_a_choice_zoomed_and_after_fixing_the_gol
     expect(detail).to_contain_text("2 of 2: wrong boundary")
     expect(tab.frame_locator("iframe").last.get_by_text("cell5")).to_be_in_viewport()
 
-    with tab.expect_navigation(url=re.compile("/annotate")):
+    with tab.expect_navigation(url=re.compile(r"/annotate.*\bat=25\b")):
         tab.keyboard.press("f")
     expect(tab.get_by_text("Saved")).to_be_visible()
     tab.go_back()

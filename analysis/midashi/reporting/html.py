@@ -1,4 +1,4 @@
-"""A table as HTML, for screens, reports and notebooks."""
+"""A table as HTML, for screens and reports."""
 
 from collections.abc import Mapping
 from html import escape

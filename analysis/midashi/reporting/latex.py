@@ -21,7 +21,7 @@ class _TypeSize(NamedTuple):
     digit: float
     """The width of a digit, in points."""
     margin: float
-    """On each side of a cell, in points."""
+    """The least on each side of a cell, in points."""
 
 
 _SIZES = (
@@ -90,8 +90,15 @@ class _Fit(NamedTuple):
     stacked: bool
     wrap_at: float
 
+    def margin(self, widths: Sequence[float]) -> float:
+        """What the line leaves on each side of columns of these widths."""
+        return (LINE - sum(widths) * self.size.digit) / (2 * len(widths))
+
     def holds(self, widths: Sequence[float]) -> bool:
-        return sum(widths) * self.size.digit + 2 * self.size.margin * len(widths) <= LINE
+        return self.margin(widths) >= self.size.margin
+
+    def widths(self, columns: Sequence[_LatexColumn]) -> list[float]:
+        return [column.width(self.wrap_at, stacked=self.stacked) for column in columns]
 
 
 def latex_table(table: Table) -> str:
@@ -124,8 +131,7 @@ def latex_table(table: Table) -> str:
 def _arranged(columns: list[_LatexColumn]) -> tuple[_Fit, list[list[_LatexColumn]]]:
     """The roomiest fit that holds the columns, or else the tightest and the columns in parts."""
     for fit in _fits():
-        widths = [column.width(fit.wrap_at, stacked=fit.stacked) for column in columns]
-        if fit.holds(widths):
+        if fit.holds(widths := fit.widths(columns)):
             return fit, [columns]
     # The leading columns name the rows, so each part repeats them.
     labels = [0, 1] if len(columns) > 2 and not columns[1].numeric else [0]
@@ -158,7 +164,8 @@ def _environment(
     body = [*map(_row, zip(*cells, strict=True)), r"\bottomrule"]
     aligns = "".join("lr"[column.numeric] for column in columns)
     caption = rf"\caption{{{_escaped(title, _VERY_LONG_WORD)}}}"
-    size = rf"\{fit.size.command}\setlength\tabcolsep{{{fit.size.margin}pt}}"
+    margin = min(_SIZES[0].margin, fit.margin(fit.widths(columns)))
+    size = rf"\{fit.size.command}\setlength\tabcolsep{{{margin:.1f}pt}}"
     below = [
         rf"{{\par\smallskip\footnotesize\raggedright {_escaped(note, _VERY_LONG_WORD)}\par}}"
         for note in notes

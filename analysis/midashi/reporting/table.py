@@ -91,11 +91,6 @@ class Table:
     def __repr__(self) -> str:
         return "\n".join([self.title, repr(self.frame), *self.footer])
 
-    def _repr_html_(self) -> str:
-        from midashi.reporting.html import TABLE_CSS, html_table
-
-        return f"<style>{TABLE_CSS}</style>{html_table(self)}"
-
 
 class TableText(NamedTuple):
     """A table as people read it."""

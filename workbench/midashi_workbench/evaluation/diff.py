@@ -61,7 +61,9 @@ def page_diff(
         outcome, partner = outcomes[index], outcomes[index].partner
         marks = [index] if partner is None else [index, partner]
         in_gold = next((outcomes[n] for n in marks if outcomes[n].side == "reference"), outcome)
-        error = DiffError(kind, marks, span_at_fault(outcome), span_at_fault(in_gold)[0])
+        error = DiffError(
+            kind, marks, span_at_fault(outcome, in_gold), span_at_fault(in_gold, outcome)[0]
+        )
         if kind == "wrong parent":
             error.note = f"Left: {parent_of(outcome)}. Right: {parent_of(in_gold)}."
         errors.append(error)

@@ -56,8 +56,9 @@ def locating_scorer(page: Page, gold: Structure, layer: Layer, matching: Matchin
     return scorer(page, gold, layer, matching)
 
 
-def span_at_fault(outcome: Outcome) -> Span:
-    return (outcome.wrong_blocks or outcome.spans)[0]
+def span_at_fault(*sides: Outcome) -> Span:
+    """The first side's span or, for repeats, the first block that only one side has."""
+    return next((block for side in sides for block in side.wrong_blocks), sides[0].spans[0])
 
 
 def _score(

@@ -114,10 +114,6 @@ class Evaluation:
         return self.sources[self.systems.index(system)]
 
     @property
-    def contenders(self) -> list[AnswerSource]:
-        return self.sources
-
-    @property
     def layers(self) -> list[Layer]:
         return [layer for layer in LAYERS if self.systems_on(layer)]
 

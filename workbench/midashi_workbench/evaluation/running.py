@@ -1,7 +1,7 @@
 """Run systems over a dataset's gold, working only on what the cache lacks."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from math import isnan
 
@@ -46,14 +46,12 @@ def score_dataset(
     *,
     user: User = FROM_PYTHON,
     use_cache: bool = True,
-    leave_out: Container[str] = (),
 ) -> Evaluation:
     """Score systems given by name, as a `System` or as a function.
 
     A locked open set is scored only if `split` names it. Any use of the open set is logged.
     """
     selection = select_pages(dataset, split, user)
-    selection = replace(selection, entries=[e for e in selection.entries if e.id not in leave_out])
     systems = systems or default_systems(dataset)
     return score_pages(selection, systems, matching, workers, progress, use_cache=use_cache)
 

@@ -105,10 +105,11 @@ def kinds_table(evaluation: Evaluation, layer: Layer, layout: Layout) -> Table:
 
 
 def summary_table(evaluation: Evaluation, layout: Layout) -> Table:
-    metrics = [METRICS[name] for name in SUMMARISED if evaluation.defines(METRICS[name])]
+    judged = _compared_layers(evaluation)
+    metrics = [METRICS[name] for name in SUMMARISED]
+    metrics = [m for m in metrics if m.layer in judged and evaluation.defines(m)]
     rows = list(table_rows(evaluation, None, layout))
     cells = _leading_cells(evaluation, rows, layout)
-    judged = {layer: evaluation.systems_on(layer) for layer in evaluation.layers}
     for row, of_row in zip(rows, cells, strict=True):
         for metric in metrics:
             scored = row if row.system in judged[metric.layer] else row._replace(pages=[])
@@ -128,6 +129,15 @@ def summary_table(evaluation: Evaluation, layout: Layout) -> Table:
     )
     bold = [metric.label for metric in metrics]
     return _table(evaluation, layout, "Summary", cells, notes, bold=bold)
+
+
+def _compared_layers(evaluation: Evaluation) -> dict[Layer, list[str]]:
+    """With their systems. A layer that one alone answers is left out, if that one has others."""
+    judged = {layer: evaluation.systems_on(layer) for layer in evaluation.layers}
+    compared = {system for systems in judged.values() if len(systems) > 1 for system in systems}
+    return {
+        k: systems for k, systems in judged.items() if systems[1:] or systems[0] not in compared
+    }
 
 
 def _table(
