@@ -36,6 +36,7 @@ from midashi_workbench.store.files import (
     write_atomically,
     write_record,
 )
+from midashi_workbench.store.old_models import with_saved_model
 from midashi_workbench.store.workspace import Workspace
 
 PREDICTION_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -116,7 +117,7 @@ def find_system(workspace: Workspace, name: str) -> System:
         model = read_file(path) or b""
         if sha256(model).hexdigest() != saved.model_sha256:
             raise StoreError(f"{path} is missing or damaged. Train {name} again.")
-        system = system.with_model(model)
+        system = with_saved_model(workspace, name, system, model, saved.trained_on)
     seen = system.trained_on | frozenset(saved.trained_on)
     return replace(system, name=name, summary=saved.summary, trained_on=seen)
 
