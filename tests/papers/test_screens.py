@@ -25,7 +25,7 @@ def painted(tab):
 def test_inspect_shows_each_step_and_follows_the_sliders(server, tab, tmp_path):
     (tmp_path / "fruit.html").write_text(PAGE, "shift_jis")
     import_paths(Dataset(server.workspace, "inspected"), [tmp_path / "fruit.html"])
-    tab.goto(f"{server.url}/inspect?dataset=inspected")
+    tab.goto(f"{server.url}/inspect?dataset=inspected&system=repeats")
     blocks = tab.locator(".string .block")
     expect(blocks).to_have_text(["012", "012", "0132"])
     expect(painted(tab)).to_have_count(3)
@@ -63,8 +63,22 @@ def test_inspect_shows_each_step_and_follows_the_sliders(server, tab, tmp_path):
     expect(tab.get_by_role("img", name="Tag depth")).to_be_visible()
 
 
+def test_inspect_opens_on_learned_and_explains_a_line(server, tab, tmp_path):
+    text = "<p>The ferry sails all year, and leaves the harbour on every hour of the day.</p>"
+    (tmp_path / "ferry.html").write_text(f"<h1>Ferry</h1>{text}<h2>Fares</h2>{text}")
+    import_paths(Dataset(server.workspace, "explained"), [tmp_path / "ferry.html"])
+    tab.goto(f"{server.url}/inspect?dataset=explained")
+    answered = tab.get_by_role("row").filter(has_text="Yes")
+    expect(answered).to_contain_text(["Ferry", "Fares"])
+    tab.frame_locator(".pane iframe").get_by_text("Fares").click()
+    expect(tab.locator(".row[aria-current]")).to_contain_text("Fares")
+    expect(tab.locator(".weight.green").first).to_be_visible()
+    tab.get_by_label("question").select_option("content")
+    expect(answered).to_have_count(4)
+
+
 def test_inspect_takes_a_page_that_is_in_no_dataset(server, tab):
-    tab.goto(f"{server.url}/inspect?dataset=demo")
+    tab.goto(f"{server.url}/inspect?dataset=demo&system=repeats")
     tab.get_by_role("button", name="Upload").click()
     before = dataset_names(server.workspace)
     file = {"name": "果物.html", "mimeType": "text/html", "buffer": PAGE.encode("shift_jis")}

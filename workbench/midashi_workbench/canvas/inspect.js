@@ -3,6 +3,7 @@
 import { get, pathOf } from "./api.js";
 import { fill, h } from "./dom.js";
 import { distanceStep } from "./inspect-distance.js";
+import { learnedStep } from "./inspect-learned.js";
 import { headingsStep, linesStep, repeatsStep } from "./inspect-repeats.js";
 import { Panes } from "./panes.js";
 
@@ -11,6 +12,7 @@ import { Panes } from "./panes.js";
  * page order; choosing one, here or on the page, calls `chosen(index, event)` if there is one.
  */
 const STEPS = {
+  learned: { title: "Learned", method: "learned", draw: learnedStep },
   lines: { title: "Lines", method: "repeats", draw: linesStep, only: "separators" },
   repeats: { title: "Repeats", method: "repeats", draw: repeatsStep },
   headings: { title: "Headings", method: "repeats", draw: headingsStep },
@@ -98,7 +100,7 @@ class Inspector {
         settings[name] = value;
         this.#redraw();
       };
-      const group = name in SLIDERS ? "sliders" : schema.type === "boolean" ? "switches" : "more";
+      const group = name in SLIDERS ? "sliders" : schema.type === "boolean" || schema.shown ? "switches" : "more";
       groups[group].push(control(name, schema, settings[name], set));
     }
     const more = h("details", { hidden: !groups.more.length }, h("summary", null, "More"), h(".fields", null, groups.more));
@@ -156,7 +158,7 @@ class Inspector {
   }
 }
 
-function control(name, { type, description, enum: options }, value, set) {
+function control(name, { type, description, enum: options, shown }, value, set) {
   const label = (...children) => h("label", { title: description }, ...children);
   const text = name.length === 2 ? name.toUpperCase() : name.replaceAll("_", " ");
   if (type === "boolean") {
@@ -164,7 +166,7 @@ function control(name, { type, description, enum: options }, value, set) {
     return label(box, text);
   }
   if (options) {
-    const choices = options.map((option) => h("option", { selected: option === value }, option));
+    const choices = options.map((option) => h("option", { value: option, selected: option === value }, shown?.[option] ?? option));
     return label(text, h("select", { onchange: ({ target }) => set(target.value) }, choices));
   }
   const field = h("input", { type: "number", step: type === "integer" ? 1 : "any", value });

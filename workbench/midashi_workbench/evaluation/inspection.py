@@ -1,6 +1,7 @@
-"""What the Inspect screen shows of each step of the two methods, ready to draw."""
+"""What the Inspect screen shows of each step of a method, ready to draw."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any
 
@@ -8,11 +9,13 @@ from midashi.errors import MidashiError
 from midashi.page import Line, Page
 from midashi.structure import Span, heading_levels, outer_first, parents
 from midashi.systems.distance.method import DistanceParameters, Splitter
+from midashi.systems.learned.explanation import Explanation
 from midashi.systems.local import as_mark, find_headings
 from midashi.systems.repeats.corrections import corrected
 from midashi.systems.repeats.labels import ATTRIBUTES, label_name
 from midashi.systems.repeats.method import RepeatFinder, as_repeat
 from midashi.systems.repeats.verdicts import why_no_repeat
+from midashi.wording import opening_of
 
 Inspection = dict[str, Any]
 
@@ -34,6 +37,21 @@ TABLE_3 = {
 }
 """The eight that make a label come first."""
 TEXT_LENGTH = 80
+
+
+def learned_report(page: Page, explanations: Iterable[Explanation], question: str) -> Inspection:
+    """In page order."""
+    asked = [each for each in explanations if each.question == question]
+    return {
+        "explanations": [
+            each._asdict()
+            | {
+                "text": opening_of(page, each.span, TEXT_LENGTH),
+                "features": [feature._asdict() for feature in each.features],
+            }
+            for each in sorted(asked, key=lambda each: outer_first(each.span))
+        ]
+    }
 
 
 def lines_report(page: Page, finder: RepeatFinder, threshold: float) -> Inspection:
@@ -124,7 +142,7 @@ def distance_report(page: Page, parameters: DistanceParameters) -> Inspection:
         segments.append(
             {
                 "span": leaf.span,
-                "text": page.quote((leaf.span[0], min(leaf.span[1], leaf.span[0] + TEXT_LENGTH))),
+                "text": opening_of(page, leaf.span, TEXT_LENGTH),
                 "first": first,
                 "contents": stop - first,
                 "ratio": largest and largest / mean,

@@ -13,11 +13,13 @@ from midashi.errors import MidashiError
 from midashi.page import Page
 from midashi.structure import Span
 from midashi.systems import load_system
+from midashi.systems.learned.explanation import explain
 from midashi.systems.repeats.method import RepeatFinder, page_for
 from midashi.systems.repeats.parameters import RepeatParameters
 from midashi_workbench.evaluation import inspection
 from midashi_workbench.server import access, snapshots
-from midashi_workbench.server.context import viewer_of
+from midashi_workbench.server.context import served, viewer_of
+from midashi_workbench.store.systems import find_system
 
 _REPORTS = {
     "lines": inspection.lines_report,
@@ -25,6 +27,7 @@ _REPORTS = {
     "headings": inspection.headings_report,
 }
 _one_search_at_a_time = Lock()
+_explained = lru_cache(maxsize=2)(explain)
 
 
 def report(request: Request) -> Response:
@@ -34,6 +37,10 @@ def report(request: Request) -> Response:
     access.require_answers(viewer_of(request), dataset, page_id)
     page, step = dataset.page(page_id), request.path_params["step"]
     settings = dict(request.query_params)
+    if step == "learned":
+        model = find_system(served().workspace, settings.get("system", "learned")).model
+        explanations, question = _explained(page, model), settings.get("question", "")
+        return snapshots.json_response(inspection.learned_report(page, explanations, question))
     blocks = settings.pop("a", ""), settings.pop("b", "")
     system = load_system("distance" if step == "distance" else "repeats")
     parameters = system.with_settings(settings).parameters
