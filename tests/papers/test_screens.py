@@ -75,6 +75,10 @@ def test_inspect_opens_on_learned_and_explains_a_line(server, tab, tmp_path):
     expect(tab.locator(".weight.green").first).to_be_visible()
     tab.get_by_label("question").select_option("content")
     expect(answered).to_have_count(4)
+    tab.get_by_label("question").select_option("repeat")
+    expect(answered).not_to_have_count(4)
+    tab.frame_locator(".pane iframe").get_by_text("Ferry", exact=True).click()
+    expect(tab.locator(".reasons")).to_contain_text("no candidate")
 
 
 def test_inspect_takes_a_page_that_is_in_no_dataset(server, tab):

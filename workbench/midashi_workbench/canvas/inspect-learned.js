@@ -22,6 +22,7 @@ export function learnedStep({ explanations }, screen) {
       fill(why, reasons(explanations[index]));
       screen.highlight([{ span: explanations[index].span, tone: "amber", shape: "box" }]);
     },
+    unlisted: () => fill(why, hint(t("That text has no score, as it is no candidate for this question."))),
     content: [
       hint(t("Blue is in the answer, and dashed grey came near. The answer also weighs neighbours and the other layers.")),
       grid("scores", [t("Text"), t("Score"), t("In the answer")], items.map((item) => item.element)),

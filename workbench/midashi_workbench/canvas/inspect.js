@@ -10,6 +10,7 @@ import { Panes } from "./panes.js";
 /**
  * `draw(report, screen)` returns `{content, marks, items, chosen}`. Items are `{span, element}` in
  * page order; choosing one, here or on the page, calls `chosen(index, event)` if there is one.
+ * A click between items chooses the one before, unless the step has `unlisted()` to call.
  */
 const STEPS = {
   learned: { title: "Learned", method: "learned", draw: learnedStep },
@@ -143,8 +144,14 @@ class Inspector {
   }
 
   #chooseAt(offset, event) {
-    const index = this.#view?.items.findLastIndex(({ span }) => span[0] <= offset) ?? -1;
-    if (offset === null || index < 0) return;
+    if (offset === null || !this.#view) return;
+    const { items, unlisted } = this.#view;
+    const index = items.findLastIndex(({ span }) => span[0] <= offset && (!unlisted || offset < span[1]));
+    if (index < 0) {
+      this.#current?.removeAttribute("aria-current");
+      this.highlight([]);
+      return unlisted?.();
+    }
     this.#choose(index, event);
     this.#current.scrollIntoView({ block: "nearest" });
   }
