@@ -134,8 +134,8 @@ def test_runs(dataset):
     runs, problems = list_runs(dataset.workspace)
     (run,) = runs.values()
     assert (problems, run.totals["predicted"].headings.hit) == ([], 2)
-    assert verdict_on(run, repeat_run(dataset.workspace, run, split="both"))[0]
     assert [use.what for use in open_uses(dataset)] == ["evaluate predicted, @one"]
+    assert verdict_on(run, repeat_run(dataset.workspace, run, split="both"))[0]
 
 
 def test_a_newer_format_is_refused(dataset):
