@@ -284,6 +284,14 @@ def test_a_run_shows_the_tables_that_it_showed_under_one_id_fresh_or_cached(data
         assert export_tables(recorded, table_format) == shown
 
 
+def test_a_run_without_tables_shows_its_totals_as_what_they_are(dataset):
+    run = read_run(
+        dataset.workspace, record_run(evaluate(dataset, ["tags"]), Layout(average="macro"), "")
+    )
+    (table,) = recorded_tables(replace(run, tables=()))
+    assert table.rows[0] == ["Headings F", approx(10 / 11)] and "micro" in table.notes[0]
+
+
 def test_a_repeated_run_says_what_changed(dataset):
     workspace = dataset.workspace
     (run_id,) = {record_run(evaluate(dataset, ["tags"]), Layout(), who) for who in ("aki", "ben")}

@@ -15,12 +15,14 @@ NOTE_WIDTH = 120
 
 
 def metrics_chart(
-    evaluation: Evaluation, layers: Sequence[Layer], layout: Layout, columns: int
+    evaluation: Evaluation, layers: Sequence[Layer], layout: Layout, columns: int, width: int
 ) -> alt.FacetChart:
     layout = across_sites(layout)
     values = [row._asdict() for layer in layers for row in estimates(evaluation, layer, layout)]
     base = alt.Chart().encode(
-        alt.Y("system:N", title=None, sort=list(evaluation.labels.values())).axis(labelLimit=160),
+        alt.Y("system:N", title=None, sort=list(evaluation.labels.values())).axis(
+            labelLimit=width * 2 // 3
+        ),
         alt.Color("group:N", title=None).scale(scheme="tableau10").legend(orient="top", columns=4),
         yOffset="group:N",
     )
@@ -33,7 +35,7 @@ def metrics_chart(
     groups = len({value["group"] for value in values})
     chart: alt.FacetChart = (
         alt.layer(intervals, points, data={"values": values})
-        .properties(width=240, height=alt.Step(max(9, 18 // max(groups, 1))))
+        .properties(width=width, height=alt.Step(max(9, 18 // max(groups, 1))))
         .facet(alt.Facet("metric:N", title=None, sort=order), columns=columns)
         .resolve_scale(x="independent", y="independent")
     )
@@ -42,7 +44,7 @@ def metrics_chart(
 
 def whole_chart(evaluation: Evaluation, layout: Layout) -> alt.FacetChart:
     """A file stands alone, so it has intervals, and the notes of the tables."""
-    chart = metrics_chart(evaluation, evaluation.layers, layout._replace(statistics=True), 2)
+    chart = metrics_chart(evaluation, evaluation.layers, layout._replace(statistics=True), 2, 280)
     title = f"{evaluation.dataset.name} {scoring_rule(evaluation.matching, layout.average)}"
     notes = [INTERVALS_NOTE, *all_notes(evaluation)]
     lines = [line for note in notes for line in wrap(note, NOTE_WIDTH)]

@@ -180,7 +180,7 @@ def _totals_table(run: RunRecord, totals: Mapping[str, Scores]) -> Table:
             values = (metric.value(totals[n]) if n in judged else None for n in run.systems)
             rows.append([metric.label, *values])
     title = f"Totals over all pages {scoring_rule(run.matching, 'micro')}"
-    notes = [*run.notes, "This run is older than the keeping of tables. Repeat it to see them."]
+    notes = [*run.notes, "This run kept only its summed counts, so these are micro averages."]
     return Table(title, ["Metric", *run.systems], rows, notes, signature_line(run.signature))
 
 

@@ -129,6 +129,7 @@ def _choose_systems(dataset: Dataset) -> tuple[list[str], list[str]]:
         format_func=lambda name: labels.get(name, name),
         key="systems",
         accept_new_options=True,
+        wrap=True,
         placeholder="Choose or type a system",
         help="The first is the baseline. Type a name such as `distance(n1=4, n2=3)` to change "
         "parameters. `@name` is a person's finished marks.",
@@ -177,9 +178,9 @@ def _show_layer(evaluation: Evaluation, layout: Layout, layer: Layer, tables: li
     st.caption(
         "Fa are false alarms, Miss is gold that was not found. Click a count for its errors."
     )
-    left, right = st.columns([2.5, 1], gap="medium")
+    left, right = st.columns([2.15, 1])
     right.container(key=f"chart-{layer}").altair_chart(
-        metrics_chart(evaluation, [layer], layout, 1), width="content"
+        metrics_chart(evaluation, [layer], layout, 1, 170), width="content"
     )
     measures = measures_of(evaluation, layer)
     with left:
