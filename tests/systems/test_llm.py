@@ -9,7 +9,7 @@ import pytest
 
 from midashi.errors import MidashiError
 from midashi.page import parse_page
-from midashi.structure import heading_levels
+from midashi.structure import LAYERS, heading_levels
 from midashi.systems import load_system
 from midashi.systems.llm import client
 from midashi_workbench.evaluation import evaluate
@@ -151,6 +151,14 @@ def test_a_later_part_can_end_an_earlier_scope(model):
     ending = marks(headings=[{"line": 0, "level": 1, "scope_to_line": 50}])
     model.script = [(413, {}, {}), by_tags, ending]
     assert ask(LONG).headings[0].scope == (0, LONG.lines[50].end)
+
+
+def test_an_omitted_layer_is_empty_and_a_scope_ends_with_the_page(model):
+    model.script = [completion('{"headings": [{"line": 0, "level": 1, "scope_to_line": 99}]}')]
+    found = ask()
+    assert (scopes(found), found.repeats) == ([(0, 20)], ())
+    schema = model.requests[0]["response_format"]["json_schema"]["schema"]
+    assert schema["type"] == "object" and set(schema["required"]) == set(LAYERS)
 
 
 def test_a_busy_server_is_waited_for(model):

@@ -19,7 +19,7 @@ from midashi.page import IMAGE, Page
 from midashi.structure import Content, Span
 
 PIECE = 16
-"""Passages are sought in pieces of this many letters, so that a small difference costs little."""
+"""Blocks are sought in pieces of this many letters, so that a small difference costs little."""
 MOST_CANDIDATES = 64
 """For one piece. A page that says the same thing very often must not take quadratic time."""
 _NO_LETTER = re.compile(r"[\W_]+")
@@ -29,16 +29,16 @@ _Position = tuple[int, int]
 """A run's index, and a count of its letters."""
 
 
-class Passage(NamedTuple):
+class TextBlock(NamedTuple):
     text: str
     is_heading: bool = False
 
 
 class Alignment(NamedTuple):
     headings: list[Span | None]
-    """For each passage that is a heading, its place if it has one."""
+    """For each block that is a heading, its place if it has one."""
     content: tuple[Content, ...]
-    """The lines of which the passages hold at least half."""
+    """The lines of which the blocks hold at least half."""
 
 
 class _Candidate(NamedTuple):
@@ -48,9 +48,9 @@ class _Candidate(NamedTuple):
     heading: Span | None = None
 
 
-def align(page: Page, passages: Sequence[Passage]) -> Alignment:
+def align(page: Page, blocks: Sequence[TextBlock]) -> Alignment:
     aligner = _Aligner(page)
-    pieces = [piece for passage in passages for piece in _pieces(passage)]
+    pieces = [piece for block in blocks for piece in _pieces(block)]
     candidates = aligner.candidates(pieces)
     chosen = _heaviest_chain(_thinned(pieces, candidates))
     aligner.place_out_of_order(pieces, candidates, chosen)
@@ -60,7 +60,7 @@ def align(page: Page, passages: Sequence[Passage]) -> Alignment:
 
 def place_content(page: Page, text: str) -> tuple[Content, ...]:
     """The stretches of the page that a plain text was taken from."""
-    return align(page, [Passage(line) for line in text.splitlines()]).content
+    return align(page, [TextBlock(line) for line in text.splitlines()]).content
 
 
 def _letters(text: str) -> str:
@@ -71,13 +71,13 @@ def _unspaced(text: str) -> str:
     return "".join(text.split())
 
 
-def _pieces(passage: Passage) -> list[Passage]:
-    if passage.is_heading:
-        return [passage]
-    letters = _letters(passage.text)
+def _pieces(block: TextBlock) -> list[TextBlock]:
+    if block.is_heading:
+        return [block]
+    letters = _letters(block.text)
     starts = range(0, max(len(letters) - PIECE, 0) + 1, PIECE)
     ends = [*starts[1:], len(letters)]
-    return [Passage(letters[a:b]) for a, b in zip(starts, ends, strict=True) if letters]
+    return [TextBlock(letters[a:b]) for a, b in zip(starts, ends, strict=True) if letters]
 
 
 class _Letters:
@@ -116,10 +116,10 @@ class _Aligner:
         self.shown = _Letters(self._visible(self.by_run)).offsets
         """For each run, how many visible letters stand before it."""
 
-    def candidates(self, pieces: Iterable[Passage]) -> dict[Passage, list[_Candidate]]:
+    def candidates(self, pieces: Iterable[TextBlock]) -> dict[TextBlock, list[_Candidate]]:
         """In page order."""
         distinct = set(pieces)
-        found: dict[Passage, set[_Candidate]] = {piece: set() for piece in distinct}
+        found: dict[TextBlock, set[_Candidate]] = {piece: set() for piece in distinct}
         for piece, candidate in (
             *self._of_text({piece.text for piece in distinct if not piece.is_heading}),
             *self._of_headings({piece.text for piece in distinct if piece.is_heading}),
@@ -127,7 +127,7 @@ class _Aligner:
             found[piece].add(candidate)
         return {piece: sorted(candidates) for piece, candidates in found.items()}
 
-    def _of_text(self, keys: set[str]) -> Iterator[tuple[Passage, _Candidate]]:
+    def _of_text(self, keys: set[str]) -> Iterator[tuple[TextBlock, _Candidate]]:
         """A short piece could be anywhere by chance, so it must start a run."""
         letters, long = self.letters, {key for key in keys if len(key) >= PIECE}
         for key, offset in (
@@ -137,9 +137,9 @@ class _Aligner:
             start, end = letters.positions(offset, len(key))
             ends_run = end[1] == len(self.by_run[end[0]])
             weight = len(key) + 0.5 * (ends_run and key not in long) - self.is_hidden[start[0]] / 4
-            yield Passage(key), _Candidate(start, end, weight)
+            yield TextBlock(key), _Candidate(start, end, weight)
 
-    def _of_headings(self, texts: set[str]) -> Iterator[tuple[Passage, _Candidate]]:
+    def _of_headings(self, texts: set[str]) -> Iterator[tuple[TextBlock, _Candidate]]:
         """The page or the answer may have a leading number that the other lacks."""
         whole, unnumbered = defaultdict(list), defaultdict(list)
         for text in texts:
@@ -157,12 +157,12 @@ class _Aligner:
                     if span := self._heading_span(start, end, len(key)):
                         for text in keys[key]:
                             weight = worth * self._heading_weight(span, text)
-                            yield Passage(text, True), _Candidate(start, end, weight, span)
+                            yield TextBlock(text, True), _Candidate(start, end, weight, span)
         symbols = {_unspaced(text): text for text in whole[""]}
         for line in self.page.lines if symbols else ():
             if text := symbols.get(_unspaced(line.text), ""):
                 start, end = (line.first_run, 0), (line.last_run, 1)
-                yield Passage(text, True), _Candidate(start, end, PIECE, line.span)
+                yield TextBlock(text, True), _Candidate(start, end, PIECE, line.span)
 
     def _readings(self) -> Iterable[_Letters]:
         """Tools differ in whether they give hidden text, and images' alternative text."""
@@ -210,8 +210,8 @@ class _Aligner:
 
     def place_out_of_order(
         self,
-        pieces: Sequence[Passage],
-        candidates: dict[Passage, list[_Candidate]],
+        pieces: Sequence[TextBlock],
+        candidates: dict[TextBlock, list[_Candidate]],
         chosen: dict[int, _Candidate],
     ) -> None:
         """Tools move a title or a table. What is left goes to its best place that is still free."""
@@ -229,7 +229,7 @@ class _Aligner:
                     taken.add(where)
 
     def content(
-        self, pieces: Sequence[Passage], chosen: dict[int, _Candidate]
+        self, pieces: Sequence[TextBlock], chosen: dict[int, _Candidate]
     ) -> tuple[Content, ...]:
         """A line without letters, such as an image, is content if both its neighbours are."""
         page, offsets = self.page, self.letters.offsets
@@ -249,7 +249,7 @@ class _Aligner:
         return tuple(Content((group[0][1].start, group[-1][1].end)) for group in stretches)
 
     def _held(
-        self, pieces: Sequence[Passage], chosen: dict[int, _Candidate]
+        self, pieces: Sequence[TextBlock], chosen: dict[int, _Candidate]
     ) -> Iterator[tuple[int, int]]:
         """Ranges of the page's letters, each extended as far as the unplaced text agrees."""
         text, offsets = self.letters.text, self.letters.offsets
@@ -271,10 +271,10 @@ def _agreeing(a: str, b: str) -> int:
 
 
 def _thinned(
-    pieces: Sequence[Passage], candidates: dict[Passage, list[_Candidate]]
+    pieces: Sequence[TextBlock], candidates: dict[TextBlock, list[_Candidate]]
 ) -> Iterator[list[_Candidate]]:
     """For the nth of very many equal pieces, only the candidates near the nth."""
-    totals, seen = Counter(pieces), Counter[Passage]()
+    totals, seen = Counter(pieces), Counter[TextBlock]()
     for piece in pieces:
         found = candidates[piece]
         if totals[piece] > MOST_CANDIDATES < len(found):

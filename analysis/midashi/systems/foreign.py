@@ -12,7 +12,7 @@ from midashi.errors import MidashiError
 from midashi.page import Page
 from midashi.page.marks import in_page_order
 from midashi.structure import Content, Heading, Kind, Repeat, Segment, Span, Structure
-from midashi.systems.aligner import Passage, align, place_content
+from midashi.systems.aligner import TextBlock, align, place_content
 from midashi.systems.keys import check_keys
 from midashi.systems.markdown import markdown_structure, plain_text
 from midashi.systems.numbered_lines import span_of_lines
@@ -142,12 +142,12 @@ class _Locator:
 
     def _placed(self, texts: Sequence[str]) -> list[Span | None]:
         """What is not on the page as it stands may have been copied from Markdown."""
-        spans = align(self.page, [Passage(text, True) for text in texts]).headings
+        spans = align(self.page, [TextBlock(text, True) for text in texts]).headings
         plain = [t if span else plain_text(t) for t, span in zip(texts, spans, strict=True)]
         return (
             spans
             if plain == texts
-            else align(self.page, [Passage(t, True) for t in plain]).headings
+            else align(self.page, [TextBlock(t, True) for t in plain]).headings
         )
 
     def _headings(self, placed: Sequence[tuple[_GivenHeading, Span | None]]) -> tuple[Heading, ...]:

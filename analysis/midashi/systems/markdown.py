@@ -9,7 +9,7 @@ from markdown_it.token import Token
 
 from midashi.page import Page, parse_page
 from midashi.structure import Heading, Structure
-from midashi.systems.aligner import Passage, align
+from midashi.systems.aligner import TextBlock, align
 from midashi.systems.scopes import with_scopes
 
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
@@ -21,7 +21,7 @@ _AFTER_A_HEADING = re.compile(r"\{[#.][^{}]*\}$|\]\(.*")
 
 def markdown_structure(page: Page, markdown: str) -> Structure:
     blocks = [(text, level) for text, level in _blocks(markdown) if text.strip()]
-    alignment = align(page, [Passage(text, level > 0) for text, level in blocks])
+    alignment = align(page, [TextBlock(text, level > 0) for text, level in blocks])
     given = [(text, level) for text, level in blocks if level]
     places = list(zip(alignment.headings, given, strict=True))
     ranked = [

@@ -18,6 +18,7 @@ from midashi.systems.llm.replies import (
     checked_reply,
     headings_in,
     replied_structure,
+    reply_schema,
 )
 from midashi.systems.numbered_lines import LEGEND, rows
 
@@ -64,7 +65,7 @@ def instructions(guideline: str) -> str:
 
 
 def ask_model(page: Page, parameters: LlmParameters, guideline: str = "") -> Structure:
-    client = ChatClient(parameters.model, parameters.timeout, msgspec.json.schema(Reply))
+    client = ChatClient(parameters.model, parameters.timeout, reply_schema())
     lines = list(rows(page))
     parts, replies = list(_parts(lines, parameters.size)), list[Reply]()
     while parts:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -24,9 +25,15 @@ class RepliedHeading(Struct):
 
 class Reply(Struct):
     headings: list[RepliedHeading]
-    content: list[tuple[int, int]]
-    segments: list[int]
-    repeats: list[list[tuple[int, int]]]
+    content: tuple[tuple[int, int], ...] = ()
+    segments: tuple[int, ...] = ()
+    repeats: tuple[tuple[tuple[int, int], ...], ...] = ()
+
+
+def reply_schema() -> dict[str, Any]:
+    """It asks for every layer, though a reply that leaves out an empty one is taken too."""
+    _, schemas = msgspec.json.schema_components([Reply])
+    return schemas.pop("Reply") | {"required": list(Reply.__struct_fields__), "$defs": schemas}
 
 
 def checked_reply(text: str, shown: range, earlier: Sequence[RepliedHeading]) -> Reply:
@@ -43,8 +50,8 @@ def checked_reply(text: str, shown: range, earlier: Sequence[RepliedHeading]) ->
     for heading in reply.headings:
         if heading.line not in still_open:
             ranges.append((heading.line, heading.last_line or heading.line))
-        if heading.scope_to_line is not None:
-            ranges.append((max(heading.line, shown.start), max(heading.scope_to_line, shown.start)))
+        if heading.scope_to_line is not None and heading.scope_to_line >= shown.stop:
+            heading.scope_to_line = None  # It goes on past what the model has seen.
     for first, last in ranges:
         if not shown.start <= first <= last < shown.stop:
             raise MidashiError(
