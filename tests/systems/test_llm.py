@@ -107,7 +107,12 @@ def test_each_page_is_paid_for_once_and_the_key_is_stored_nowhere(dataset, model
 def test_it_gets_the_datasets_guideline_and_is_asked_again_when_that_changes(dataset, model):
     answer(dataset, "a", "llm")
     save_guideline(
-        dataset, guideline_version(dataset), {"ja": "日付は見出しではない。"}, {}, "aki", ""
+        dataset,
+        guideline_version(dataset),
+        {"ja": "日付は見出しではない。"},
+        {},
+        author="aki",
+        summary="Dates",
     )
     answer(dataset, "a", "llm")
     before, after = (request["messages"][0]["content"] for request in model.requests)

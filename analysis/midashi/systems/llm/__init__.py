@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta
 
 from midashi.errors import MidashiError

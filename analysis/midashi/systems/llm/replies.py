@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from midashi.errors import MidashiError
 from midashi.page import Page
@@ -13,6 +13,9 @@ from midashi.page.marks import in_page_order
 from midashi.structure import Content, Heading, Kind, Repeat, Segment, Structure, heading_parents
 from midashi.systems.numbered_lines import span_of_lines
 from midashi.systems.scopes import with_scopes
+
+_FirstAndLast = Annotated[tuple[int, ...], Meta(min_length=2, max_length=2)]
+"""Not a plain pair, whose schema needs `prefixItems`, a newer part of JSON Schema."""
 
 
 class RepliedHeading(Struct):
@@ -25,15 +28,15 @@ class RepliedHeading(Struct):
 
 class Reply(Struct):
     headings: list[RepliedHeading]
-    content: tuple[tuple[int, int], ...] = ()
+    content: tuple[_FirstAndLast, ...] = ()
     segments: tuple[int, ...] = ()
-    repeats: tuple[tuple[tuple[int, int], ...], ...] = ()
+    repeats: tuple[list[_FirstAndLast], ...] = ()
 
 
 def reply_schema() -> dict[str, Any]:
     """It asks for every layer, though a reply that leaves out an empty one is taken too."""
     _, schemas = msgspec.json.schema_components([Reply])
-    return schemas.pop("Reply") | {"required": list(Reply.__struct_fields__), "$defs": schemas}
+    return {**schemas.pop("Reply"), "required": list(Reply.__struct_fields__), "$defs": schemas}
 
 
 def checked_reply(text: str, shown: range, earlier: Sequence[RepliedHeading]) -> Reply:
@@ -106,8 +109,8 @@ def _headings(page: Page, given: Sequence[RepliedHeading]) -> tuple[Heading, ...
     return tuple(headings)
 
 
-def _repeat(page: Page, given: Sequence[tuple[int, int]]) -> Repeat:
-    blocks: list[tuple[int, int]] = []
+def _repeat(page: Page, given: Sequence[_FirstAndLast]) -> Repeat:
+    blocks: list[_FirstAndLast] = []
     for block in sorted(given):
         if not blocks or blocks[-1][1] < block[0]:
             blocks.append(block)
