@@ -75,6 +75,11 @@ def test_elements_that_agree_across_a_separator_are_a_repeat(markup, blocks):
     assert [page.quote(block) for repeat in repeats for block in repeat.blocks] == blocks
 
 
+def test_the_last_separator_of_a_breadcrumb_is_no_bullet():
+    markup = "<a href=a>Home</a> &gt; <a href=b>News</a> &gt; Today"
+    assert outline("repeats", markup) == [(1, "Home"), (1, "News")]
+
+
 def test_ordinary_text_is_no_heading_whatever_its_colour():
     partly = "<p>Some <b>bold</b> and <a href=x>linked</a> words.</p>"
     assert outline("local", f"<div style='color:#333'>{TEXT}{partly}</div>") == []

@@ -80,7 +80,10 @@ def _part(page: Page, line: Line, runs: Sequence[Run]) -> Line:
         [page.boxes[r.box].style for r in runs],
     )
     separator = len(runs) == 1 and bool(TABLE_1.fullmatch(text))
-    markers = read_markers("" if separator else text)
+    # The rest of a line may open with a separator, as `> Today` does, and that is no bullet.
+    markers = read_markers(
+        "" if separator or (span[0] > line.start and TABLE_1.match(text)) else text
+    )
     link, color, background = _look(page, runs)
     return replace(
         line,
