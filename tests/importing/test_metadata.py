@@ -127,3 +127,15 @@ def test_the_exported_list_comes_back_without_a_word(workspace, tmp_path, form):
     listed = export_tables([pages_table(dataset, dataset.entries())], form)
     _, report = run_import(workspace, write_files(tmp_path, {f"a.{form}": listed}) / f"a.{form}")
     assert ([o.message for o in report.outcomes], facts(dataset)) == (["describes 3 pages"], before)
+
+
+def test_merged_cells_hold_for_their_rows_and_an_unread_worksheet_is_named(workspace, tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["file", "category"], ["two", "shop"], ["three"], ["一"]]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.create_sheet("More").append(["file", "query"])
+    book.save(tmp_path / "a.xlsx")
+    dataset, report = import_files(workspace, PAGES, sheet=tmp_path / "a.xlsx")
+    assert [entry.category for entry in dataset.entries()] == ["", "shop", "shop"]
+    assert report.outcomes[-1].message.endswith("is read, and not More")

@@ -14,8 +14,10 @@ from midashi.errors import PageError
 from midashi.page import FolderAssets
 from midashi.page.document import gunzip, read_markup
 from midashi.page.files import files_under, is_page_name
+from midashi.progress import Progress, unwatched
 
 _ARCHIVE_NAME = re.compile(r"\.(zip|wacz|mht|mhtml|warc)(\.gz)?$", re.IGNORECASE)
+_ZIP_KINDS = ("zip", "wacz")
 ZIP_IN_ZIP = "a ZIP archive inside another is not opened: unpack the outer one first"
 
 
@@ -51,41 +53,42 @@ def is_archive_name(name: str) -> bool:
     return bool(_ARCHIVE_NAME.search(name))
 
 
-def is_zip_name(name: str) -> bool:
-    return _kind(name) in ("zip", "wacz")
-
-
-def read_archives(archives: Iterable[tuple[str, Path]], scratch: Path) -> Contents:
+def read_archives(
+    archives: Iterable[tuple[str, Path]], scratch: Path, progress: Progress = unwatched
+) -> Contents:
     """Unpack named archives into a scratch folder. WARC files supply each other's assets."""
     contents, crawl = Contents(), Crawl(Path(mkdtemp(dir=scratch)))
     for name, path in archives:
-        _read(name, path, scratch, crawl, contents)
+        for page in _pages(name, path, scratch, crawl, contents):
+            contents.pages.append(page)
+            progress(0, len(contents.pages))
     contents.skipped += crawl.resolve_revisits()
     return contents
 
 
-def _read(name: str, path: Path, scratch: Path, crawl: Crawl, contents: Contents) -> None:
+def _pages(
+    name: str, path: Path, scratch: Path, crawl: Crawl, contents: Contents
+) -> Iterator[ArchivedPage]:
     before = len(contents.pages), len(contents.failed), len(contents.skipped)
     try:
         if _kind(path.name) == "warc":
-            for response, capture in crawl.unpack(name, path, contents.failed, contents.skipped):
-                page = response.url, response.url, capture, response.charset, response.warning
-                contents.pages.append(ArchivedPage(*page))
-        elif not is_zip_name(path.name):
+            for page, capture in crawl.unpack(name, path, contents.failed, contents.skipped):
+                yield ArchivedPage(page.url, page.url, capture, page.charset, page.warning)
+        elif _kind(path.name) not in _ZIP_KINDS:
             capture = Capture(Path(mkdtemp(dir=scratch)))
-            root = unpack_mhtml(path, capture)
-            contents.pages.append(ArchivedPage(name, root.url, capture, root.charset, root.warning))
+            page = unpack_mhtml(path, capture)
+            yield ArchivedPage(name, page.url, capture, page.charset, page.warning)
         else:
             folder = Path(mkdtemp(dir=scratch))
             contents.failed += [(f"{name}/{m}", cause) for m, cause in unpack_zip(path, folder)]
             for member, file in _members(name, folder):
-                if is_zip_name(member):
+                if _kind(member) in _ZIP_KINDS:
                     contents.failed.append((member, ZIP_IN_ZIP))
                 elif is_archive_name(member):
-                    _read(member, file, scratch, crawl, contents)
+                    yield from _pages(member, file, scratch, crawl, contents)
                 elif is_page_name(file.name):
                     assets = FolderAssets(file, root=folder, strict=True)
-                    contents.pages.append(ArchivedPage(member, assets.url, assets))
+                    yield ArchivedPage(member, assets.url, assets)
     except PageError as error:
         contents.failed.append((name, str(error)))
     if before == (len(contents.pages), len(contents.failed), len(contents.skipped)):

@@ -3,13 +3,13 @@
 import os
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import groupby
 from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from midashi.archives import is_archive_name, read_archives
 from midashi.archives.capture import is_url, opens_as_page
@@ -18,6 +18,7 @@ from midashi.archives.zips import save_inside, unpack_zip
 from midashi.errors import MidashiError, PageError
 from midashi.page import FolderAssets
 from midashi.page.files import files_under, is_page_name
+from midashi.progress import Progress
 from midashi.wording import counted
 from midashi_workbench.exchange.label_studio import read_tasks
 from midashi_workbench.exchange.portable import (
@@ -105,8 +106,14 @@ class SourceFinder:
             hint = " (an address starts with https://)" * str(given).startswith("www.")
             self.report.note(_printable(given), "failed", f"there is no such file or folder{hint}")
 
-    def add_uploads(self, folder: Path) -> None:
-        """What lies at the top of this folder was chosen file by file."""
+    def add_uploads(self, files: Iterable[tuple[str, IO[bytes]]]) -> None:
+        """Those whose names have no folder were chosen one by one."""
+        (folder := self.scratch / "uploads").mkdir()
+        for name, content in files:
+            try:
+                save_inside(folder, name, content)
+            except PageError as error:
+                self.report.note(name, "failed", str(error))
         uploads = _File(folder, PurePosixPath(), folder, confined=True)
         inner = {path.relative_to(folder).parts[0] for path in self._files(uploads)}
         for file in map(uploads.inner, sorted(inner)):
@@ -117,9 +124,9 @@ class SourceFinder:
             else:
                 self._named_file(file)
 
-    def unpack_archives(self) -> None:
+    def unpack_archives(self, progress: Progress) -> None:
         """All at once, since the WARC files of a crawl hold each other's assets."""
-        contents = read_archives(self._archives, self.scratch)
+        contents = read_archives(self._archives, self.scratch, progress)
         for page in contents.pages:
             guess = "" if is_url(page.name) else stem_of(page.name)
             self.sources.append(Source(page.name, page.url, page.assets, guessed_site=guess))
@@ -271,11 +278,13 @@ class SourceFinder:
                 self.report.note(f"{file.shown}, line {number}", "skipped", "no http(s) address")
 
     def _archive(self, file: _File) -> None:
-        if file.path.suffix.lower() != ".zip":
+        """A ZIP may hold whatever a folder does."""
+        suffix = file.path.suffix.lower()
+        if suffix in (".zip", ".wacz") and file.root.is_relative_to(self.scratch / "unpacked"):
+            raise PageError(ZIP_IN_ZIP)
+        if suffix != ".zip":
             self._archives.append((file.shown, file.path))
             return
-        if file.root.is_relative_to(self.scratch / "unpacked"):
-            raise PageError(ZIP_IN_ZIP)
         folder = self._scratch_folder(file.name)
         for member, reason in unpack_zip(file.path, folder.path):
             self.report.note(_printable(f"{file.name}/{member}"), "failed", reason)

@@ -12,9 +12,8 @@ from typing import IO, TYPE_CHECKING
 from msgspec.structs import replace as changed
 
 from midashi.archives.capture import Capture
-from midashi.archives.zips import save_inside
 from midashi.batch import FEW_PAGES, Failure
-from midashi.errors import MidashiError, PageError
+from midashi.errors import MidashiError
 from midashi.page import FolderAssets
 from midashi.page.document import parse_document
 from midashi.progress import Progress, unwatched
@@ -86,7 +85,13 @@ def import_paths(
     sheets = {options.sheet.absolute(): load_sheet(options.sheet)} if options.sheet else {}
     report = report or ImportReport()
     with dataset.staging() as scratch, ExitStack() as resources:
-        found = _find(paths, uploads, options, scratch, report)
+        found = SourceFinder(scratch, report, options.labels)
+        for path in paths:
+            found.add(path)
+        found.add_uploads(uploads)
+        found.unpack_archives(progress)
+        if options.fetch_listed and not options.sheet:
+            found.add_listed()
         names = {source.name for source in found.sources}
         admitter = Admitter(dataset, options.update, found.corpora, names)
         importer = _Importer(admitter, options, report, scratch, resources, progress)
@@ -105,29 +110,6 @@ def import_paths(
                 report.note(sheet.name, "failed", str(error))
         found.report_unused(importer.files_used)
     return report
-
-
-def _find(
-    paths: Iterable[str | Path],
-    uploads: Iterable[tuple[str, IO[bytes]]],
-    options: Options,
-    scratch: Path,
-    report: ImportReport,
-) -> SourceFinder:
-    finder = SourceFinder(scratch, report, options.labels)
-    for path in paths:
-        finder.add(path)
-    (uploaded := scratch / "uploads").mkdir()
-    for name, content in uploads:
-        try:
-            save_inside(uploaded, name, content)
-        except PageError as error:
-            report.note(name, "failed", str(error))
-    finder.add_uploads(uploaded)
-    finder.unpack_archives()
-    if options.fetch_listed and not options.sheet:
-        finder.add_listed()
-    return finder
 
 
 @dataclass

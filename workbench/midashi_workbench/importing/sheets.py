@@ -24,6 +24,7 @@ NO_HEADER = "the sheet has no header row with a column named file, page or url"
 MAX_ROWS = 1_000_000
 _LAST_HEADER_ROW = 50
 _WIDEST = 200
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 
 _HEADERS = {
     "page": "page pageid file filename path ファイル ファイル名 ページ",
@@ -199,9 +200,21 @@ def _worksheets(path: Path) -> Iterator[tuple[str, Cells]]:
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()
                 rows = islice(sheet.iter_rows(values_only=True), MAX_ROWS)
-                yield (
-                    sheet.title,
-                    [["" if cell is None else str(cell) for cell in row[:_WIDEST]] for row in rows],
-                )
+                cells = [["" if c is None else str(c) for c in row[:_WIDEST]] for row in rows]
+                with sheet._get_source() as source:  # Read-only sheets do not list merged cells.
+                    _fill_merged(cells, source.read())
+                yield sheet.title, cells
     except Exception as error:  # openpyxl lets through whatever its parsers raise.
         raise MidashiError(f"the workbook cannot be read ({error})") from None
+
+
+def _fill_merged(cells: Cells, xml: bytes) -> None:
+    """A cell that is merged down several rows holds for them all."""
+    from openpyxl.utils import column_index_from_string
+
+    for letters, first, last in _MERGED.findall(xml):
+        column = column_index_from_string(letters.decode()) - 1
+        top, *below = cells[int(first) - 1 : int(last)] or [[]]
+        for row in below if column < len(top) else ():
+            row += [""] * (column + 1 - len(row))
+            row[column] = top[column]
