@@ -54,7 +54,7 @@ MENU = "<a href=/>Home</a> <a href=/shop>Our shop</a> <a href=/us>About the fami
 TEA = f"<title>Tea</title>{MENU}<h1>Green tea</h1><p>Sencha is steamed and rolled."
 
 
-@pytest.mark.parametrize("name", ["index.html", "saved/index.php", "Default.htm"])
+@pytest.mark.parametrize("name", ["index.html", "saved/index.php", "about.htm"])
 @pytest.mark.parametrize(
     ("other", "result"),
     [
@@ -67,7 +67,7 @@ TEA = f"<title>Tea</title>{MENU}<h1>Green tea</h1><p>Sencha is steamed and rolle
         (TEA.replace("Tea", "Teas") + "<p>New", "updated"),
     ],
 )
-def test_a_home_page_replaces_only_one_that_reads_much_the_same(workspace, name, other, result):
+def test_a_page_replaces_only_a_namesake_that_reads_much_the_same(workspace, name, other, result):
     upload(workspace, {name: TEA})
     dataset, report = upload(workspace, {name: other}, update=True)
     assert (report.outcomes[0].result, len(dataset.entries())) == (result, 1 + (result == "added"))

@@ -59,7 +59,7 @@ class About(Struct, frozen=True, omit_defaults=True):
         )
 
 
-class _Labels(Structure, frozen=True):
+class _PortableMarks(Structure, frozen=True):
     """The marks of a `gold.json`, or of one of its annotators."""
 
     unfinished: tuple[Layer, ...] = ()
@@ -80,9 +80,9 @@ class PortableGold(Struct, frozen=True, kw_only=True):
     category: str = ""
     query: str = ""
     split: Split | None = None
-    annotators: dict[str, _Labels] = {}
+    annotators: dict[str, _PortableMarks] = {}
     """The marks of several people, which nobody has merged."""
-    labels: _Labels = _Labels()
+    labels: _PortableMarks = _PortableMarks()
     headings_as_text: list[Any] = []
     extra: dict[str, Any] = {}
     """The keys that mean nothing here."""
@@ -124,14 +124,14 @@ class PortableGold(Struct, frozen=True, kw_only=True):
         return written, [*notes, *self.notes]
 
 
-def _completed(labels: _Labels, page: Page) -> _Labels:
+def _completed(labels: _PortableMarks, page: Page) -> _PortableMarks:
     check_spans(labels, len(page.text))
     marks = completed(replace(labels.structure, unplaced=()), page)
     return replace(labels, **asdict(marks))
 
 
 def _replaces_record(
-    dataset: Dataset, page_id: str, name: str, labels: _Labels, overwrite: bool
+    dataset: Dataset, page_id: str, name: str, labels: _PortableMarks, overwrite: bool
 ) -> bool:
     """What a person has marked here is never replaced, and what was imported only by better."""
     if name.casefold() not in map(str.casefold, (GOLD, *authors(dataset, page_id))):
@@ -166,7 +166,9 @@ def read_portable_gold(path: Path) -> PortableGold:
     as_text = isinstance(headings, list) and any(
         isinstance(heading, dict) and "span" not in heading for heading in headings
     )
-    labels = _converted(record | {"headings": None} if as_text else record, _Labels, GOLD_FILE)
+    labels = _converted(
+        record | {"headings": None} if as_text else record, _PortableMarks, GOLD_FILE
+    )
     tree = _converted(record.get("segment_tree", []), list[Span], "segment_tree")
     leaves = {segment.span for segment in labels.segments or ()}
     if inner := [Segment(span) for span in tree if span not in leaves]:
@@ -175,7 +177,7 @@ def read_portable_gold(path: Path) -> PortableGold:
     gold = _converted({key: record[key] for key in own & record.keys()}, PortableGold, GOLD_FILE)
     for name in gold.annotators:
         checked_name(name, "an annotator")
-    known = {*own, *_Labels.__struct_fields__, "segment_tree"}
+    known = {*own, *_PortableMarks.__struct_fields__, "segment_tree"}
     extra = {key: value for key, value in record.items() if key not in known}
     texts = record["headings"] if as_text else []
     return replace(gold, labels=labels, headings_as_text=texts, extra=extra)

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from midashi.errors import MidashiError
 from midashi.wording import counted
 from midashi_workbench.exchange.portable import About, PortableGold, read_portable_gold
+from midashi_workbench.importing.dataset_index import DatasetIndex
 from midashi_workbench.importing.freezing import FrozenPage
 from midashi_workbench.importing.metadata import described
 from midashi_workbench.importing.outcomes import FileOutcome, FileResult, joined_notes
-from midashi_workbench.importing.page_index import PageIndex
 from midashi_workbench.importing.recapture import Recapture, earlier_capture, namesakes
 from midashi_workbench.importing.sheets import SheetRow
 from midashi_workbench.importing.sources import LONGEST_ID_BYTES, wanted_id
@@ -46,7 +46,7 @@ class Admitter:
         dataset = self.dataset
         recaptures = self._recaptures(batch) if self.update else {}
         with dataset.workspace.transaction():
-            index = PageIndex(dataset, self.added)
+            index = DatasetIndex(dataset, self.added)
             places = [self._attempt(index, page, recaptures.get(page.folder)) for page in batch]
             if index.pages:
                 self._write(index.manifest)
@@ -54,7 +54,7 @@ class Admitter:
 
     def admit_gold(self, files: Iterable[tuple[str, Path]]) -> list[FileOutcome]:
         """Gold published without its pages finds them by the hash of their text."""
-        index, outcomes, found = PageIndex(self.dataset, self.added), [], []
+        index, outcomes, found = DatasetIndex(self.dataset, self.added), [], []
         for name, path in files:
             try:
                 found.append((name, *self._page_of_gold(index, path)))
@@ -87,7 +87,7 @@ class Admitter:
 
     def _recaptures(self, batch: Sequence[FrozenPage]) -> dict[Path, Recapture | MidashiError]:
         """Comparing captures is slow, so it is done before anyone has to wait for the import."""
-        index, met = PageIndex(self.dataset, self.added), set(self.met)
+        index, met = DatasetIndex(self.dataset, self.added), set(self.met)
         found: dict[Path, Recapture | MidashiError] = {}
         for page in batch:
             try:
@@ -101,7 +101,7 @@ class Admitter:
         return found
 
     def _attempt(
-        self, index: PageIndex, page: FrozenPage, recapture: Recapture | MidashiError | None
+        self, index: DatasetIndex, page: FrozenPage, recapture: Recapture | MidashiError | None
     ) -> _Placed:
         try:
             if isinstance(recapture, MidashiError):
@@ -115,7 +115,7 @@ class Admitter:
             self.added.add(placed.id)
         return placed
 
-    def _place(self, index: PageIndex, page: FrozenPage, recapture: Recapture | None) -> _Placed:
+    def _place(self, index: DatasetIndex, page: FrozenPage, recapture: Recapture | None) -> _Placed:
         """Move the page's files in, and only then enter it in the index."""
         dataset, new = self.dataset, page.entry
         if known := self._equal(index, page):
@@ -147,7 +147,7 @@ class Admitter:
             index.add(entry)
         return _Placed(entries[0].id, "added", joined_notes(*notes))
 
-    def _replace(self, index: PageIndex, recapture: Recapture) -> _Placed:
+    def _replace(self, index: DatasetIndex, recapture: Recapture) -> _Placed:
         """The earlier capture stays as a removed page, with all its marks, if the text differs."""
         earlier, new = index.pages.get(recapture.earlier.id), recapture.page.entry
         if earlier is None or earlier.snapshot_sha256 != recapture.earlier.snapshot_sha256:
@@ -168,7 +168,7 @@ class Admitter:
         return _Placed(new.id, "updated", note, recapture)
 
     def _equal(
-        self, index: PageIndex, page: FrozenPage, *, removed: bool = False
+        self, index: DatasetIndex, page: FrozenPage, *, removed: bool = False
     ) -> PageEntry | None:
         new, wanted = page.entry, wanted_id(page.entry.source)
         equal = index.having("snapshot_sha256", new.snapshot_sha256, removed=removed)
@@ -197,7 +197,7 @@ class Admitter:
         note = joined_notes(page.warning, about_gold, placed.note, *about_marks)
         return FileOutcome(page.entry.source, result, note, entry)
 
-    def _page_of_gold(self, index: PageIndex, path: Path) -> tuple[PageEntry, PortableGold]:
+    def _page_of_gold(self, index: DatasetIndex, path: Path) -> tuple[PageEntry, PortableGold]:
         gold = read_portable_gold(path)
         same_text = list(index.having("text_sha256", gold.text_sha256.lower()))
         if not same_text:

@@ -10,8 +10,8 @@ from midashi.page import IMAGE, Page, read_page
 from midashi.structure import Layer, Structure
 from midashi.wording import counted
 from midashi_workbench.importing.alignment import CaptureAlignment
+from midashi_workbench.importing.dataset_index import DatasetIndex
 from midashi_workbench.importing.freezing import FrozenPage
-from midashi_workbench.importing.page_index import PageIndex
 from midashi_workbench.importing.sources import is_generic, wanted_id
 from midashi_workbench.store.annotations import (
     GOLD,
@@ -28,7 +28,7 @@ from midashi_workbench.store.provenance import Provenance, layer_digest
 LOST_IN_REPORT = 20
 MOST_NAMESAKES = 50
 """No more are compared with a page."""
-SHARED_UNDER_ONE_TITLE = 0.2
+SHARED_WITH_OTHER_SIGNS = 0.2
 SHARED_OTHERWISE = 0.6
 """Of their text, for two captures to be of one page. Pages of a site share their menus."""
 
@@ -36,9 +36,9 @@ MovedMarks = tuple[Structure, dict[Layer, list[str]]]
 
 
 def earlier_capture(
-    dataset: Dataset, index: PageIndex, page: FrozenPage, met: set[str], names: Collection[str]
+    dataset: Dataset, index: DatasetIndex, page: FrozenPage, met: set[str], names: Collection[str]
 ) -> PageEntry | None:
-    """The page with its address or its own path; else one of its name that reads much the same."""
+    """The page with its address; else the one of its path or name that is most like it."""
     new = page.entry
     known = [
         *index.having("source", new.source * is_url(new.source)),
@@ -46,19 +46,15 @@ def earlier_capture(
     ]
     if certain := [entry for entry in known if entry.id not in met]:
         return certain[-1]
-    candidates = list(islice(namesakes(index, new, met, names), MOST_NAMESAKES))
-    same_path = [entry for entry in candidates if entry.source == new.source]
-    if len(same_path) == 1 and not is_generic(new.source.rpartition("/")[2].partition(".")[0]):
-        return same_path[0]
-    best, most = None, 0.0
-    for entry in candidates:
-        if (margin := _resemblance(dataset, entry, page)) > most:
-            best, most = entry, margin
-    return best
+    candidates = islice(namesakes(index, new, met, names), MOST_NAMESAKES)
+    scores = {entry: _resemblance(dataset, entry, page) for entry in candidates}
+    return max(
+        (entry for entry in scores if scores[entry] >= 0), key=scores.__getitem__, default=None
+    )
 
 
 def namesakes(
-    index: PageIndex, new: PageEntry, met: set[str], names: Collection[str]
+    index: DatasetIndex, new: PageEntry, met: set[str], names: Collection[str]
 ) -> Iterator[PageEntry]:
     """Pages of its path or name that nothing shows to be from elsewhere."""
     named = index.pages.get(wanted_id(new.source))
@@ -70,16 +66,19 @@ def namesakes(
 
 
 def _resemblance(dataset: Dataset, entry: PageEntry, page: FrozenPage) -> float:
-    """Above 0 if they are captures of one page."""
-    original = (page.folder / ORIGINAL_FILE).read_bytes
-    if entry.text_sha256 == page.entry.text_sha256 or (
-        entry.size == page.entry.size and dataset.original(entry.id)[0] == original()
-    ):
+    """How much more of their text they share than two captures of one page must."""
+    new = page.entry
+    folder, _, name = new.source.rpartition("/")
+    same_path = entry.source == new.source and folder and not is_generic(name.partition(".")[0])
+    same_title = entry.title == new.title
+    if (same_path and same_title) or entry.text_sha256 == new.text_sha256:
         return 1.0
-    old, new = _phrases(dataset.page(entry.id)), _phrases(read_page(page.folder / SNAPSHOT_FILE))
-    lengths, shared = (sum(map(len, old)), sum(map(len, new))), sum(map(len, old & new))
-    if entry.title == page.entry.title:
-        return shared / (min(lengths) or 1) - SHARED_UNDER_ONE_TITLE
+    if dataset.original(entry.id)[0] == (page.folder / ORIGINAL_FILE).read_bytes():
+        return 1.0
+    was, now = _phrases(dataset.page(entry.id)), _phrases(read_page(page.folder / SNAPSHOT_FILE))
+    lengths, shared = (sum(map(len, was)), sum(map(len, now))), sum(map(len, was & now))
+    if same_path or same_title:
+        return shared / (min(lengths) or 1) - SHARED_WITH_OTHER_SIGNS
     return shared / (max(lengths) or 1) - SHARED_OTHERWISE
 
 

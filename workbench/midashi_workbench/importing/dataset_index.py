@@ -15,7 +15,7 @@ from midashi_workbench.store.datasets import (
 )
 
 
-class PageIndex:
+class DatasetIndex:
     def __init__(self, dataset: Dataset, movable: Collection[str]) -> None:
         """`movable` pages have only just come, and may still change their set."""
         self._manifest = manifest = dataset.manifest if dataset.exists else Manifest()
