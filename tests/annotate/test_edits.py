@@ -98,7 +98,7 @@ def test_a_block_takes_lines_from_its_neighbour_and_keeps_its_id():
 
 
 def test_cuts_tile_the_page_with_segments():
-    marks = after(edits.Cut(at=at("Delivery")[0]), edits.Cut(at=at("Green")[0]))
+    marks = after(edits.Cut(at=at("Delivery")[:1]), edits.Cut(at=at("Green")[:1]))
     expected = [at("Logo", "We have"), at("Green", "Caution"), at("Delivery", "All rights")]
     assert spans_of(marks, "segments") == expected
 
@@ -160,7 +160,7 @@ def any_edit(chance, marks):
             edits.EndScope(span=marked, end=span[1]),
             edits.ShiftLevel(spans=(marked,), by=chance.choice([-1, 1]), alike=others),
             edits.Remove(layer, (marked,), others),
-            edits.Cut(at=span[0]),
+            edits.Cut(at=span[:1]),
         ]
     )
 

@@ -131,6 +131,9 @@ def test_suggestions_are_checked_with_a_key_each_and_uncovered_text_is_shown(ope
     screen.press("x", "w", "x")
     assert len(quoted(screen, "segments")) == 3
     expect(screen.page.locator("#veils .red")).to_have_count(0)
+    screen.mark("Nearby", "a")
+    starts = [texts[0].split()[0] for texts in quoted(screen, "segments")]
+    assert starts == ["Home", "Search", "Nearby", "Further", "All"]
 
 
 def test_marks_are_painted_only_where_their_text_is_seen(opened, tab):

@@ -87,7 +87,7 @@ def test_the_main_list_stays_first_until_another_is_chosen():
     [
         (edits.Remove("repeats", TEAS[:1]), [*TEAS[1:], at("Brewing"), at("Delivery")]),
         (
-            edits.Cut(at=at("Delivery")[0]),
+            edits.Cut(at=at("Delivery")[:1]),
             [at("Logo", "We have"), at("Green", "Caution"), at("Delivery", "All rights")],
         ),
         (edits.Join(spans=tuple(spans_of(ANSWER, "segments"))), [at("Logo", "All rights")]),

@@ -257,6 +257,8 @@ class Screen {
       else selection[how === "click" ? "click" : "drag"](span);
       editor.changed();
       const marksAtOnce = this.quick && (how === "click" || how === "drag");
+      const cuts = editor.isOnSectionTitle && editor.previewing;
+      if (marksAtOnce && cuts) return this.#carryOut(commandFor("x", editor));
       if (marksAtOnce && !selection.touched.length)
         return this.#carryOut(commandFor(opened.proposing && !this.offline ? "a" : "m", editor));
     });
@@ -308,7 +310,6 @@ class Screen {
     const parts = this.#parts;
     this.layer = editor?.layer ?? this.layer;
     this.#paint();
-    this.#outline.show(editor);
     refill(parts.page, pageBar(this));
     refill(parts.tools, toolBar(this));
     refill(parts.finish, finishBar(this));
@@ -316,6 +317,7 @@ class Screen {
     refill(parts.about, aboutBox(this));
     refill(parts.suggestions, suggestionBox(this));
     refill(parts.troubles, troubles(this));
+    this.#outline.show(editor);
     parts.note.disabled = !editor || Boolean(editor.opened.read_only);
     const note = editor?.marks.view.note ?? "";
     if (parts.note.value !== note) parts.note.value = note;

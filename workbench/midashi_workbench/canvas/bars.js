@@ -148,6 +148,7 @@ function hint(screen) {
 function proposalChips(screen) {
   const { editor } = screen;
   const { justMarked, layer, offers } = editor;
+  const counts = layer === "headings" || editor.isOnSectionTitle;
   const chip = (label, choice) => {
     const plan = () => markProposal(editor, { choice });
     return button(label, null, () => screen.run({ plan, waits: true }), {
@@ -156,14 +157,14 @@ function proposalChips(screen) {
       onpointerenter: () => editor.previewing && editor.showProposal(choice),
     });
   };
-  const count = (spans) => layer === "headings" && h("span.faint", null, spans.length);
+  const count = (spans) => counts && h("span.faint", null, spans.length);
   return [
     h("span.faint.unbroken", null, justMarked ? t("Instead") : t("Proposed")),
     h(
       ".chips",
       null,
-      offers.proposals.map(({ name, spans }, choice) => chip([name, count(spans)], choice)),
       justMarked && chip(t("Only this"), -1),
+      offers.proposals.map(({ name, spans }, choice) => chip([name, count(spans)], choice)),
     ),
   ];
 }
@@ -183,7 +184,9 @@ function advice({ editor, quick }) {
   const reason = editor.marks.view.status[layer]?.reason;
   if (opened.read_only)
     return t("These are the marks of {name}. Only they can change them.", { name: opened.author });
-  if (mark?.suggested) return t("Y accepts it and U rejects it. To correct it is to accept it.");
+  if (mark?.suggested && layer === "headings")
+    return t("Y accepts it and U rejects it; A and Shift U do so for all alike. Or correct it.");
+  if (mark?.suggested) return t("Y accepts it and U rejects it. Or correct it.");
   if (mark) return ABOUT_A_MARK[layer];
   if (reason) return t("Skipped: {reason}", { reason });
   if (quick)

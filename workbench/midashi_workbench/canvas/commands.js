@@ -44,7 +44,8 @@ function nextProposal(editor) {
   const { offers, justMarked, choice } = editor;
   const count = offers?.proposals.length;
   if (!count) return plans.markProposal(editor);
-  if (!justMarked) return { run: () => editor.showProposal((choice + 1) % count) };
+  const next = editor.previewing ? (choice + 1) % count : choice;
+  if (!justMarked) return { run: () => editor.showProposal(next) };
   return plans.markProposal(editor, { choice: (justMarked.choice + 1) % count });
 }
 
@@ -56,6 +57,13 @@ function checkNext(editor, screen) {
   if (!editor.suggestions.length) return t("No suggestion is left to check.");
   const { mark } = editor.selection;
   return { run: () => editor.nextSuggestion(mark?.suggested ? mark : null) };
+}
+
+/** A suggestion that was corrected is accepted by that, so the key only goes on. */
+function accept(editor) {
+  const { mark } = editor.selection;
+  if (mark?.suggested || !mark?.system || !editor.suggestions.length) return plans.accept(editor);
+  return { name: t("Go on to the next suggestion"), run: () => editor.nextSuggestion() };
 }
 
 function nextUncovered(editor) {
@@ -218,7 +226,7 @@ export const COMMANDS = {
       keys: ["x"],
       label: t("Cut above"),
       help: t("Start a segment at this line"),
-      plan: plans.cut,
+      plan: bound(plans.cut),
     },
     {
       keys: ["Shift+x"],
@@ -227,7 +235,11 @@ export const COMMANDS = {
       plan: bound(plans.join),
     },
     { keys: ["m"], label: t("Segment"), help: t("Mark a segment"), plan: bound(plans.markOne) },
-    { ...MARK_ALIKE, label: t("All alike"), help: t("Mark every segment like this") },
+    {
+      ...MARK_ALIKE,
+      label: t("All alike"),
+      help: t("Cut above every line like this, or mark all like blocks"),
+    },
     {
       id: "uncovered",
       keys: ["w"],
@@ -289,7 +301,7 @@ export const COMMANDS = {
       help: t("Check suggestions, the least sure first"),
       plan: checkNext,
     },
-    { id: "accept", keys: ["y"], help: t("Accept this one, and go on"), plan: bound(plans.accept) },
+    { id: "accept", keys: ["y"], help: t("Accept this one, and go on"), plan: accept },
     { id: "reject", keys: ["u"], help: t("Reject this one, and go on"), plan: bound(plans.reject) },
     {
       keys: ["Shift+u"],

@@ -1,7 +1,7 @@
 // The Annotate screen's dialogs: help, pages, history, and questions before Skip and Done.
 
 import { get, pathOf } from "./api.js";
-import { button, fill, h, keyLabel } from "./dom.js";
+import { button, fill, h, keyLabel, keyName } from "./dom.js";
 import { t, tn } from "./i18n.js";
 import { LAYER_NAMES, stateDot } from "./layers.js";
 import { apiPath } from "./outbox.js";
@@ -114,8 +114,9 @@ export function askAboutSuggestions(screen, then) {
       screen.run({ plan: (editor) => checkAll(editor, { accepting }) });
       screen.act(then);
     };
-    return button(label, accepting && "Enter", choose, properties);
+    return button(label, accepting ? "Enter" : "U", choose, properties);
   };
+  const reject = choice(t("Reject them and finish"), false);
   const dialog = openDialog(
     screen,
     tn("{count} suggestion is unchecked", "{count} suggestions are unchecked", length),
@@ -125,9 +126,10 @@ export function askAboutSuggestions(screen, then) {
       ".bar",
       null,
       choice(t("Accept them and finish"), true, { className: "primary", autofocus: true }),
-      choice(t("Reject them and finish"), false),
+      reject,
     ),
   );
+  dialog.onkeydown = (event) => keyName(event) === "u" && reject.click();
 }
 
 function historyLine({ summary, values }) {

@@ -65,7 +65,9 @@ export function onKeys(handlers, signal) {
     const name = keyName(event);
     if (target.closest?.(FIELDS)) {
       // Streamlit cannot see into the canvas, and would take typing there for its own shortcuts.
-      if (target.getRootNode() !== document && event.key.length === 1) event.stopPropagation();
+      if (target.getRootNode() === document || event.key.length > 1) return;
+      event.stopPropagation();
+      target.closest("dialog")?.onkeydown?.(event);
     } else if (handlers[name] && !(name === "Enter" && target.matches?.("button, a"))) {
       event.preventDefault();
       event.stopPropagation();

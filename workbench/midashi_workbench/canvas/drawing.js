@@ -62,7 +62,7 @@ export function selectionMarks(editor) {
     const reach = { ...look, span: mark.scope ?? mark.span, depth: mark.depth };
     if (mark.repeat) marks.push(...editor.whole(mark).map(({ span }) => ({ ...look, span })));
     if (mark.scope) marks.push({ ...reach, shape: "box", line: "dashed" });
-    marks.push({ ...look, span: mark.span, shape: "box", current: true });
+    marks.push({ ...look, span: mark.span, shape: "selected", current: true });
     if (!editor.opened.read_only) marks.push({ ...reach, shape: "handle" });
   }
   if (span && !same(span, mark?.span)) marks.push({ span, shape: "cursor", tone: "grey" });

@@ -18,6 +18,7 @@ export class Editor {
   choice = 0;
   /** While the last edit marked the selected text, `{spans, kind}`: a proposal can replace it. */
   justMarked = null;
+  #wantsPreview = false;
 
   constructor(screen, place, opened, layer) {
     Object.assign(this, { screen, place, opened, layer });
@@ -49,9 +50,18 @@ export class Editor {
     return spans.length ? this.lines.uncovered(spans) : [];
   }
 
-  /** Proposals are drawn while the selected text is neither marked nor inside a mark. */
+  /** One selected line stands for a segment that is to start there. */
+  get isOnSectionTitle() {
+    const { span } = this.selection;
+    return this.layer === "segments" && Boolean(span) && this.lines.in(span).length === 1;
+  }
+
+  /** Proposals are drawn on request, and while the selected text is not that of a mark. */
   get previewing() {
-    return !this.justMarked && !this.opened.read_only && !this.selection.touched.length;
+    if (this.justMarked || this.opened.read_only) return false;
+    const { span, touched } = this.selection;
+    const isInside = this.isOnSectionTitle && touched.every((row) => row.span[0] < span[0]);
+    return this.#wantsPreview || isInside || !touched.length;
   }
 
   /** A row, or all the blocks of its repeat. */
@@ -88,6 +98,7 @@ export class Editor {
   /** After a change of the selection or of the marks, what was offered no longer holds. */
   changed(reveal = null) {
     Object.assign(this, { dragged: null, justMarked: null, choice: 0 });
+    this.#wantsPreview = false;
     this.ask();
     if (reveal) this.screen.frame.reveal(reveal);
     this.screen.render();
@@ -118,6 +129,7 @@ export class Editor {
 
   showProposal(choice) {
     this.choice = choice;
+    this.#wantsPreview = true;
     this.screen.render();
   }
 

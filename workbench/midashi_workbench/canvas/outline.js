@@ -11,7 +11,9 @@ const EMPTY = {
     "No headings yet. Click a title on the page, then press A to mark all that look like it.",
   ),
   repeats: t("No repeats yet. Drag over one entry of a list, then press A to mark the whole list."),
-  segments: t("No segments yet. Click the first line of each part of the page and press X."),
+  segments: t(
+    "No segments yet. Click the first line of a part of the page and press X, or A for all like it.",
+  ),
   content: t("No main content yet. Click its first line, usually the page's title, and press A."),
 };
 

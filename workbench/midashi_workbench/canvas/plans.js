@@ -58,7 +58,9 @@ function marking(editor, name, { proposed, choice = -1, kind = "title", beside, 
     added: spans.map((span) => ({ span, item: kind === "item", repeat })),
     select: spans.find((span) => touches(span, selection.span)) ?? whole,
     // What has joined other marks cannot be swapped for a proposal.
-    justMarked: !beside && same(whole, first) && { spans, kind, choice },
+    justMarked: !beside &&
+      same(whole, first) &&
+      !editor.isOnSectionTitle && { spans, kind, choice },
   };
 }
 
@@ -121,6 +123,7 @@ export function markProposal(editor, { choice = editor.choice, kind } = {}) {
   const proposed = offers.proposals[choice]?.spans;
   if (!proposed && choice >= 0)
     return offers.problem ?? t("Nothing more like “{text}” was found.", { text });
+  if (offers.proposals[choice]?.cuts) return cut(editor, { lines: proposed });
   if (justMarked?.choice === choice) return t("“{text}” is already marked.", { text });
   const count = proposed?.length ?? 1;
   const names = {
@@ -228,25 +231,41 @@ export const makeMain = onMark((editor, mark) => {
   };
 });
 
-export function cut(editor) {
+/** The selected line, or each of the `lines`, starts a segment. */
+export function cut(editor, { lines } = {}) {
   const { span } = editor.selection;
   if (!span) return NO_TEXT;
-  const [at] = span;
-  const spans = spansOf(editor.rows);
+  const before = spansOf(editor.rows);
+  const at = (lines ?? [span]).map(([start]) => start);
+  const after = at.reduce((spans, offset) => cutAt(editor, spans, offset), before);
+  if (after === before) return t("A segment already starts there.");
+  const added = after.filter((each) => !before.includes(each));
+  const text = editor.quote(span);
+  return {
+    name: lines
+      ? tn(
+          "Start a segment at {count} line like “{text}”",
+          "Start a segment at {count} lines like “{text}”",
+          at.length,
+          { text },
+        )
+      : t("Start a segment at “{text}”", { text }),
+    edit: { do: "cut", at },
+    gone: before.filter((each) => !after.includes(each)),
+    added: added.map((each) => ({ span: each })),
+    select: added.find(([start]) => start === span[0]),
+  };
+}
+
+function cutAt(editor, spans, at) {
   const outer = spans.findLast(([start, end]) => start <= at && at < end);
   const whole = outer ?? [0, editor.opened.text_length];
   const inner = spans.filter((other) => other !== outer && holds(whole, other));
   const start = Math.max(whole[0], ...inner.map(([, end]) => end).filter((end) => end <= at));
   const end = Math.min(whole[1], ...inner.map(([start]) => start).filter((start) => start > at));
   const halves = editor.lines.outside([start, end], [at, at]);
-  if (outer && !inner.length && halves.length < 2) return t("A segment already starts there.");
-  return {
-    name: t("Start a segment at “{text}”", { text: editor.quote(span) }),
-    edit: { do: "cut", at },
-    gone: outer && !inner.length ? [outer] : [],
-    added: halves.map((half) => ({ span: half })),
-    select: halves.at(-1),
-  };
+  if (!outer || inner.length) return [...spans, ...halves];
+  return halves.length < 2 ? spans : [...spans.filter((other) => other !== outer), ...halves];
 }
 
 export const join = onMark((editor, mark) => {

@@ -284,27 +284,35 @@ class MakeMain(EditOfOne, frozen=True, kw_only=True):
 
 
 class Cut(LayerEdit, frozen=True, kw_only=True):
-    """Start a segment here, by cutting in two the segment or unmarked stretch around it."""
+    """Start a segment at each offset, by cutting in two the segment or unmarked stretch there."""
 
-    at: int
+    at: tuple[int, ...]
     layer: Literal["segments"] = "segments"
     summary = N_("Started a segment at “{text}”")
 
     def change(self, context: EditContext, marks: Structure) -> Sequence[AnyMark]:
-        require_on_page(context.page, (self.at, self.at + 1))
+        if len(self.at) > 1:
+            context.require_proposals()
+        for at in self.at:
+            marks = with_layer(marks, "segments", self._cut(context, marks, at))
+        return marks.marks("segments")
+
+    def _cut(self, context: EditContext, marks: Structure, at: int) -> Sequence[AnyMark]:
+        require_on_page(context.page, (at, at + 1))
         segments = marks.segments or ()
-        around = [s for s in segments if s.span[0] <= self.at < s.span[1]][-1:]
+        around = [s for s in segments if s.span[0] <= at < s.span[1]][-1:]
         start, end = around[0].span if around else (0, len(context.page.text))
-        inner = [s.span for s in segments if s not in around and contains((start, end), s.span)]
-        start = max([start, *(span[1] for span in inner if span[1] <= self.at)])
-        end = min([end, *(span[0] for span in inner if span[0] > self.at)])
-        halves = _outside(context, (start, end), (self.at, self.at))
+        inner = [s.span for s in segments if contains((start, end), s.span) and s not in around]
+        start = max([start, *(span[1] for span in inner if span[1] <= at)])
+        end = min([end, *(span[0] for span in inner if span[0] > at)])
+        halves = _outside(context, (start, end), (at, at))
         if around and not inner:
             if len(halves) < 2:
                 raise RefusedError(t("A segment already starts there."))
-            marks = with_layer(marks, "segments", (s for s in segments if s not in around))
+            marks = with_layer(marks, "segments", (s for s in segments if s is not around[0]))
         require_fit(context.page, marks, "segments", halves)
-        return [*marks.marks("segments"), *(Segment(span=half, origin="drawn") for half in halves)]
+        origin: Origin = "drawn" if len(self.at) == 1 else "proposed"
+        return [*marks.marks("segments"), *(Segment(span=half, origin=origin) for half in halves)]
 
 
 class Join(EditOfSome, frozen=True, kw_only=True):

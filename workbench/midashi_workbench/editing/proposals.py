@@ -11,7 +11,7 @@ from midashi_workbench.editing.content_around import content_around
 from midashi_workbench.editing.like_blocks import like_blocks
 from midashi_workbench.editing.look_alikes import look_alikes
 from midashi_workbench.editing.page_index import index_of
-from midashi_workbench.editing.rules import fitting
+from midashi_workbench.editing.rules import fitting, spans_of
 from midashi_workbench.translation import t, tn
 
 OFFERED = 5
@@ -21,15 +21,22 @@ CONSIDERED = 12
 class Proposal(Struct, frozen=True):
     name: str
     spans: tuple[Span, ...]
+    cuts: bool
+    """The spans are the first lines of segments, as one line of the page stands for its section."""
 
 
 def proposals(page: Page, marks: Structure, layer: Layer, example: Span) -> list[Proposal]:
     """Different sets of marks like the example that the layer has room for, the likeliest first."""
     offered: dict[tuple[Span, ...], Proposal] = {}
-    for name, found in _candidates(page, layer, example):
-        spans = tuple(fitting(marks, layer, found))
+    cuts = layer == "segments" and len(page.lines_in(example)) == 1
+    started = {page.lines_in(span).start for span in spans_of(marks, layer)} if cuts else set()
+    for name, found in _candidates(page, "headings" if cuts else layer, example):
+        if cuts:
+            spans = tuple(span for span in found if page.lines_in(span).start not in started)
+        else:
+            spans = tuple(fitting(marks, layer, found))
         if len(spans) >= (2 if layer == "repeats" else 1):
-            offered.setdefault(spans, Proposal(_named(page, layer, name, spans), spans))
+            offered.setdefault(spans, Proposal(_named(page, layer, name, spans), spans, cuts))
         if len(offered) == OFFERED:
             break
     return list(offered.values())

@@ -204,7 +204,7 @@ def _about(page: Page, edit: LayerEdit, before: Annotation, after: Annotation) -
     if isinstance(edit, edits.Add):
         spans = edit.claimed
     elif isinstance(edit, edits.Cut):
-        spans = [(edit.at, len(page.text))]
+        spans = [(at, len(page.text)) for at in edit.at]
     elif isinstance(edit, edits.Check | edits.Remove):
         spans = sorted(span for _, span in decided(after) - decided(before))
     text = opening_of(page, spans[0], 30) if spans else ""
