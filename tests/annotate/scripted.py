@@ -157,6 +157,10 @@ class RecordAnnotator(Annotator):
         """Drag over the record, then a key: it joins the repeat, or the block there is refitted."""
         there = [block for block in self.marked if overlap(block, record)]
         if there:
-            self.do("refit", 2, edits.Resize("repeats", there[0], record))
+            # A drag selects the block that it roughly traces; any other needs a click first.
+            first = there[0]
+            around = max(first[1], record[1]) - min(first[0], record[0])
+            traced = len(there) == 1 or 2 * overlap(first, record) >= around
+            self.do("refit", 2 if traced else 3, edits.Resize("repeats", there[0], record))
         else:
             self.do("add", 2, edits.Add("repeats", record, beside=self.marked[0]))

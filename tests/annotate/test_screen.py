@@ -73,7 +73,8 @@ def test_every_layer_is_marked_by_mouse_and_found_after_a_reload(tab, server, da
     expect(screen.button("Segment")).to_be_disabled()
     screen.press("m")
     expect(screen.alert).to_contain_text("would cross the mark “Green teas")
-    tab.get_by_label("Note").fill("Check <b>this</b>")
+    tab.get_by_label("Note").press_sequentially("Check <b>this</b>!")
+    screen.press("Backspace")
     record = screen.saved()
     assert [text[:6] for text in record.marks.repeats[0].texts] == ["Sencha", "Gyokur", "Matcha"]
     assert len(record.marks.segments) == 1

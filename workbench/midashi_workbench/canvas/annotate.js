@@ -88,9 +88,14 @@ class Screen {
     );
 
     const keys = ALL_COMMANDS.flatMap((command) => command.keys);
-    const press = (key) => () => this.act(() => this.#carryOut(commandFor(key, this.editor)));
+    // A key that waited its turn must not act behind a dialog that has opened meanwhile.
+    const pressed = (key) =>
+      root.querySelector("dialog[open]") || this.#carryOut(commandFor(key, this.editor));
+    const press = (key) => () => this.act(() => pressed(key));
     onKeys(Object.fromEntries(keys.map((key) => [key, press(key)])), signal);
-    note.onkeydown = (event) => event.key === "Escape" && !event.isComposing && note.blur();
+    note.onkeydown = (event) => {
+      if (event.key === "Escape" && !event.isComposing) note.blur();
+    };
     outboxes.addEventListener("change", ({ detail }) => this.#answered(detail), { signal });
     this.frame.addEventListener("layout", () => this.render());
     this.frame.addEventListener("scroll", () => this.editor?.marks.stopwatch.tick());

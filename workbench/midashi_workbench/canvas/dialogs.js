@@ -32,7 +32,9 @@ function openDialog(screen, title, kind, ...content) {
     {
       ariaLabel: title,
       onclose: () => dialog.remove(),
-      onmousedown: (event) => event.target === dialog && dialog.close(),
+      onmousedown: (event) => {
+        if (event.target === dialog) dialog.close();
+      },
     },
     h(
       ".dialog",
@@ -129,7 +131,9 @@ export function askAboutSuggestions(screen, then) {
       reject,
     ),
   );
-  dialog.onkeydown = (event) => keyName(event) === "u" && reject.click();
+  dialog.onkeydown = (event) => {
+    if (keyName(event) === "u") reject.click();
+  };
 }
 
 function historyLine({ summary, values }) {
@@ -155,7 +159,7 @@ export async function showHistory(screen) {
       const edit = { do: "restore", revision: number };
       screen.run({ plan: () => ({ name, edit, unforeseen: true, announced: true }) });
     };
-    const when = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+    const when = new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
     const isCurrent = index === 0 && !editor.marks.outbox.edits.length;
     return h(
       ".bar",

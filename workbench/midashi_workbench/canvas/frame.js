@@ -63,7 +63,7 @@ export class Frame extends EventTarget {
     }
     this.#text = new PageText(iframe.contentDocument);
     this.#visibility = new Visibility(iframe.contentDocument);
-    this.#visibility.fadeIn(new Set(this.#text.runs.map(elementOf)));
+    this.#visibility.makeLegible(new Set(this.#text.runs.map(elementOf)));
     this.#tame();
     this.#forget();
     this.dispatchEvent(new Event("open"));

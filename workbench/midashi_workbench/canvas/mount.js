@@ -56,6 +56,7 @@ function keepKeys(root, signal) {
   root.addEventListener("change", ({ target }) => {
     if (target.matches("select:not(dialog *)")) target.blur();
   });
+  document.querySelector(CLOSED_SELECT_BOX)?.blur();
   const observer = new MutationObserver((changes) => {
     for (const { target } of changes) if (target.matches(CLOSED_SELECT_BOX)) target.blur();
   });

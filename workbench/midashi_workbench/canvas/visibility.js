@@ -65,15 +65,18 @@ export class Visibility {
     return above.filter((other) => !element.contains(other) && this.#isOpaque(other));
   }
 
-  /** Shows for good what a script was to fade in, where that takes nothing else's place. */
-  fadeIn(elements) {
+  /** Shows for good the text that a script was to fade in, or a missing picture to set off. */
+  makeLegible(elements) {
+    const changes = [];
     for (const element of elements) {
-      if (element.checkVisibility({ opacityProperty: true }) || !element.checkVisibility())
-        continue;
-      const faded = this.#faded(element);
-      if (faded.some((box) => /absolute|fixed/.test(this.#style(box).position))) continue;
-      for (const box of faded) restyle(box, { opacity: 1 });
+      if (isLight(this.#style(element).color) && isLight(this.#background(element)))
+        changes.push([element, { "text-shadow": "0 0 2px #000, 0 0 2px #000" }]);
+      const faded = element.checkVisibility({ opacityProperty: true }) ? [] : this.#faded(element);
+      // What is out of the flow would come to lie on other text.
+      if (!faded.some((box) => /absolute|fixed/.test(this.#style(box).position)))
+        changes.push(...faded.map((box) => [box, { opacity: 1 }]));
     }
+    for (const [element, properties] of changes) restyle(element, properties);
   }
 
   /** Shows an element, such as a slide that waits its turn, until `putBack`. */
@@ -83,16 +86,13 @@ export class Visibility {
 
   /** Moves a box that waits off the page, such as a tab's panel, until `putBack`. */
   moveBy(box, x, y) {
-    let painted = box;
-    while (painted && !isSolid(this.#style(painted).backgroundColor))
-      painted = painted.parentElement;
     const { position } = this.#style(box);
     this.#restore.push(
       restyle(box, {
         translate: `${x}px ${y}px`,
         position: position === "static" ? "relative" : position,
         "z-index": 1_000_000,
-        "background-color": painted ? this.#style(painted).backgroundColor : "white",
+        "background-color": this.#background(box),
       }),
     );
   }
@@ -110,6 +110,12 @@ export class Visibility {
     const steps = this.#restore.splice(0).reverse();
     for (const step of steps) step();
     return steps.length > 0;
+  }
+
+  #background(element) {
+    if (!element) return "rgb(255, 255, 255)";
+    const { backgroundColor } = this.#style(element);
+    return isSolid(backgroundColor) ? backgroundColor : this.#background(element.parentElement);
   }
 
   #faded(element) {
@@ -131,6 +137,8 @@ export class Visibility {
 
 /** At least half opaque. Only a colour that is not wholly so is written with a fourth number. */
 const isSolid = (colour) => (colour.match(/[\d.]+/g)[3] ?? 1) >= 0.5;
+
+const isLight = (colour) => /^rgba?\((2[2-5]\d(, |\))){3}/.test(colour);
 
 /** Returns the function that undoes it. */
 function restyle({ style }, properties) {

@@ -7,9 +7,8 @@ from functools import cached_property, lru_cache
 from midashi.page import IMAGE, Box, Line, Page
 from midashi.page.model import numbered
 from midashi.structure import Span, contains
-
-LineRange = tuple[int, int]
-"""Half-open range of indexes in `Page.lines`."""
+from midashi.systems.learned import candidate_repeats
+from midashi.systems.learned.ranges import LineRange
 
 
 class PageIndex:
@@ -91,6 +90,16 @@ class PageIndex:
         return [(bisect_left(starts, b.start), bisect_left(starts, b.end)) for b in self.page.boxes]
 
     @cached_property
+    def parent_of_element(self) -> dict[LineRange, int]:
+        """For lines that are those of an element, the parent of the outermost such element."""
+        boxes = zip(reversed(self.box_lines), reversed(self.page.boxes), strict=True)
+        return {lines: box.parent for lines, box in boxes}
+
+    @cached_property
+    def repeats(self) -> list[list[LineRange]]:
+        return candidate_repeats(self.page)
+
+    @cached_property
     def footer_start(self) -> int:
         """Where the footer that closes the page starts, or the page's end if it has none."""
         last = self.ancestors(self.page.lines[-1].block)
@@ -112,18 +121,14 @@ class PageIndex:
         return opened
 
     @cached_property
-    def box_paths(self) -> list[int]:
-        """For each box, a number for the tags from the body down to it."""
+    def path(self) -> list[int]:
+        """The tags from the body down to a line."""
         numbers: dict[tuple[int, str], int] = {}
         paths: list[int] = []
         for box in self.page.boxes:
             path = (paths[box.parent] if box.parent >= 0 else -1, box.tag)
             paths.append(numbers.setdefault(path, len(numbers)))
-        return paths
-
-    @cached_property
-    def path(self) -> list[int]:
-        return [self.box_paths[line.block] for line in self.page.lines]
+        return [paths[line.block] for line in self.page.lines]
 
     @cached_property
     def font(self) -> list[int]:
