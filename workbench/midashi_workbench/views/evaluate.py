@@ -29,8 +29,6 @@ from midashi_workbench.views.parts.common import (
     choose_dataset,
     choose_matching,
     plain,
-    recalled,
-    remember,
 )
 from midashi_workbench.views.parts.error_list import error_links, show_errors_in_url
 from midashi_workbench.views.parts.sets import choose_set
@@ -162,14 +160,13 @@ def _show_problems(evaluation: Evaluation) -> None:
 
 
 def _tabs(names: list[str]) -> Sequence[DeltaGenerator]:
-    """The open one stands in the URL, and other screens follow its layer."""
+    """The open one stands in the URL, and is kept for a return to the screen."""
 
     def keep() -> None:
-        name = st.query_params["layer"] = st.session_state["layer tab"].lower()
-        if name != SUMMARY:
-            remember("layer", name)
+        st.query_params["layer"] = st.session_state["layer tab"].lower()
 
-    wanted = recalled("layer")
+    wanted = st.query_params.get("layer") or st.session_state.get("last tab", "")
+    st.session_state["last tab"] = wanted
     st.session_state["layer tab"] = (wanted if wanted in names else names[0]).title()
     return st.tabs([name.title() for name in names], key="layer tab", on_change=keep)
 
