@@ -296,6 +296,8 @@ def test_a_repeated_run_says_what_changed(dataset):
     workspace = dataset.workspace
     (run_id,) = {record_run(evaluate(dataset, ["tags"]), Layout(), who) for who in ("aki", "ben")}
     run = read_run(workspace, run_id)
+    set_display_name(workspace, "tags", "HTML")
+    assert record_run(evaluate(dataset, ["tags"]), Layout(), "aki") != run_id
     same, message, _ = verdict_on(run, repeat_run(workspace, run))
     assert same and message == "The figures are those on record."
     write_gold(dataset, "b", Structure(headings=(TITLE,)), "test")
@@ -304,7 +306,7 @@ def test_a_repeated_run_says_what_changed(dataset):
     assert ["Headings (exact matching)", "closed, tags", "F", "0.857", "1.000"] in changes.rows
     (workspace.root / "runs" / "later.json").write_text('{"format": 99}')
     runs, problems = list_runs(workspace)
-    assert list(runs) == [run_id] and "newer Midashi" in problems[0]
+    assert run_id in runs and len(runs) == 2 and "newer Midashi" in problems[0]
 
 
 @pytest.mark.parametrize(

@@ -14,10 +14,10 @@ from midashi_workbench.evaluation.digests import digest
 from midashi_workbench.evaluation.layout import GROUP_COLUMNS, Layout
 from midashi_workbench.evaluation.notes import scoring_rule, signature_line, signature_text
 from midashi_workbench.evaluation.results import Evaluation
-from midashi_workbench.evaluation.running import score_dataset
+from midashi_workbench.evaluation.running import score_pages
 from midashi_workbench.evaluation.tables import TIME_COLUMN, result_tables
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.open_set import FROM_PYTHON, User, default_set, open_uses
+from midashi_workbench.store.open_set import FROM_PYTHON, User, default_set, open_uses, select_pages
 from midashi_workbench.store.runs import RunRecord, SetName, StoredTable, now, save_run
 from midashi_workbench.store.workspace import Workspace
 
@@ -47,7 +47,7 @@ def record_run(
     run = _run_of(evaluation, layout)
     tallies = [astuple(tally) for scores in run.totals.values() for tally in astuple(scores)]
     counts = [round(float(count), DIGITS) for tally in tallies for count in tally]
-    run_id = digest(run.systems, run.split, run.signature, layout, counts)[:8]
+    run_id = digest(run.labels, run.split, run.signature, layout, counts)[:8]
     stored = tuple(
         StoredTable(table.title, table.columns, table.rows, tuple(table.notes), tuple(table.best))
         for table in tables or result_tables(evaluation, layout)
@@ -86,11 +86,12 @@ def repeat_run(
             f"This run scored the open set of {dataset.name}, which is locked. "
             "To score it again, add --split both."
         )
-    return score_dataset(
-        *(dataset, run.systems, split or run.split, run.matching, workers, progress),
-        user=user,
-        use_cache=False,
+    selection = select_pages(dataset, split or run.split, user)
+    evaluation = score_pages(
+        selection, run.systems, run.matching, workers, progress, use_cache=False
     )
+    evaluation.labels.update(run.labels)  # A new display name is no change of result.
+    return evaluation
 
 
 def verdict_on(run: RunRecord, evaluation: Evaluation, tables: Sequence[Table] = ()) -> Repetition:
@@ -158,6 +159,7 @@ def _run_of(evaluation: Evaluation, layout: Layout) -> RunRecord:
         signature=evaluation.signature,
         totals=_totals(evaluation),
         layers={layer: evaluation.systems_on(layer) for layer in evaluation.layers},
+        labels=evaluation.labels,
         **layout._asdict(),
     )
 

@@ -51,6 +51,8 @@ class RunRecord(Record, frozen=True, kw_only=True):
     """By system."""
     layers: dict[Layer, list[str]]
     """The systems that were judged on each."""
+    labels: dict[str, str] = msgspec.field(default_factory=dict)
+    """What the tables call each system."""
     notes: tuple[str, ...] = ()
     tables: tuple[StoredTable, ...] = ()
     """As they were shown. Runs of format 1 have only their totals and notes."""

@@ -79,7 +79,7 @@ def _show_run(dataset: Dataset, run_id: str, run: RunRecord, user: User) -> None
                 "evaluate",
                 dataset=dataset.name,
                 systems=list(run.systems),
-                split=run.split or "both",
+                split="both" if locked else run.split or "",
                 matching=run.matching,
                 by=run.by,
                 average=run.average,
