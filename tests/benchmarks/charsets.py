@@ -43,7 +43,8 @@ def saved_forms(markup, number):
     markup = DECLARATION.sub("", markup)
     for true, wrong in (("utf-8", legacy), (legacy, "utf-8")):
         body = markup.encode(CODECS[true], "xmlcharrefreplace")
-        if not body.isascii():
+        # Text that was garbled at its source is UTF-8 again once it is saved as Latin-1.
+        if not body.isascii() and (true == "utf-8" or "\ufffd" in decode(body, "utf-8")):
             yield "right declaration", f"<meta charset={true}>".encode() + body, true
             yield "right, one stray byte", f"<meta charset={true}>".encode() + body + b"\xff", true
             yield "wrong declaration", f"<meta charset={wrong}>".encode() + body, true

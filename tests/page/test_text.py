@@ -81,7 +81,7 @@ def test_a_wrong_declaration_gives_way_to_the_bytes(markup, codec, wrong):
     assert parse_page(markup.encode(codec), encoding=wrong).text != expected
 
 
-@pytest.mark.parametrize("codec", ["utf-8", "shift_jis"])
+@pytest.mark.parametrize("codec", ["utf-8", "shift_jis", "euc-jp"])
 def test_a_stray_byte_does_not_overrule_a_right_declaration(codec):
     page = parse_page(f"<meta charset={codec}>{JAPANESE}".encode(codec) + b"\xff")
     assert page.text == parse_page(JAPANESE).text + "\ufffd"

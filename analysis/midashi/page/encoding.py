@@ -1,12 +1,15 @@
 """Which encoding a page is really in, and its text."""
 
+import re
 from codecs import BOM_UTF8
 
 from turbohtml.detect import detect_all
 
 _PAST_DECLARATIONS = b" " * 1024
 """The detector believes a `<meta>` in this many bytes, and else judges by the text."""
-_MULTIBYTE = frozenset("UTF-8 Shift_JIS EUC-JP ISO-2022-JP GBK gb18030 Big5 EUC-KR".split())
+_JAPANESE = ("Shift_JIS", "EUC-JP", "ISO-2022-JP")
+_KANA = re.compile("[ぁ-ヶ]")
+_CHINESE_AND_KOREAN = ("GBK", "Big5", "EUC-KR")
 _UNDETECTED = ("UTF-16LE", "UTF-16BE", "replacement")
 _LEAST_CONFIDENCE = 0.1
 _MOST_BAD_CHARACTERS = 0.5
@@ -27,7 +30,9 @@ def true_encoding(data: bytes, declared: str | None) -> str | None:
     best = matches[0].encoding
     if best is None or declared in likely:
         return declared
-    if best in _MULTIBYTE:
+    if best == "UTF-8" or (best in _JAPANESE and _KANA.search(decode(data, best))):
+        return best
+    if best in _CHINESE_AND_KOREAN and declared == "windows-1252":
         return best
     # One stray byte rules the right encoding out for the detector, and it confuses those of Europe.
     text = decode(data, declared)

@@ -78,7 +78,7 @@ QUIRKS_TABLE = parse_block(
 
 _OPEN = (
     "visibility:inherit;opacity:1;height:auto;max-height:none;grid-template-rows:none;"
-    "position:static;transform:none"
+    "position:relative;inset:auto;transform:none"
 )
 
 _FONT_SIZE = re.compile(r"\s*+([+-]?)0*(\d{1,9})", re.ASCII)
