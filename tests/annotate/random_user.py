@@ -31,10 +31,14 @@ KEYS = """m m m a a i r x x e e f f l v g s j j k w c y u q z d 1 2 3 4 . , Ente
     Shift+ArrowLeft Shift+ArrowRight Shift+I Shift+E Shift+X Shift+Y Shift+U Shift+Delete
     Shift+D Shift+S Control+z Control+z Control+Shift+z h n p"""
 
-SETTLED = """async (canvas) => {
+# Playwright's own way into a shadow root takes several round trips, at every step.
+FIND_CANVAS = """window.findCanvas = () => [...document.querySelectorAll("div")]
+    .map((div) => div.shadowRoot?.querySelector(".canvas")).find(Boolean)"""
+SETTLED = """async () => {
+    const canvas = findCanvas();
     const frame = () => new Promise(requestAnimationFrame);
     const all = (root, selector) => [...(root?.querySelectorAll(selector) ?? [])];
-    do { await frame(); await frame(); }
+    do await frame();
     while (canvas.querySelector(".save").textContent === "Saving…" || !canvas.dataset.page);
     const paint = canvas.querySelector("iframe").contentDocument.querySelector("midashi-marks");
     const spans = (elements) => [...new Set(elements.map((each) => each.dataset.span))].sort();
@@ -57,12 +61,15 @@ SETTLED = """async (canvas) => {
         dialog: all(canvas, "dialog[open]").length,
     };
 }"""
-LINE_POINTS = """(body) => [...body.querySelectorAll("h1, h2, h3, a, b, footer")].map((element) => {
-    const range = new Range();
-    range.selectNodeContents(element);
-    const { left, top, height } = range.getBoundingClientRect();
-    return [left + 6, top + height / 2];
-})"""
+LINE_POINTS = """() => {
+    const iframe = findCanvas().querySelector("iframe");
+    const { x, y, width } = iframe.getBoundingClientRect();
+    const scale = width / iframe.offsetWidth;
+    return [...iframe.contentDocument.querySelectorAll("h1, h2, h3, a, b, footer")].map((line) => {
+        const { left, top, height } = line.getBoundingClientRect();
+        return [x + (left + 6) * scale, y + (top + height / 2) * scale];
+    });
+}"""
 
 
 def written(spans):
@@ -77,13 +84,17 @@ class RandomUser:
     def __init__(self, browser, server, folder, seed):
         self.server, self.chance = server, random.Random(seed)
         self.dataset = dataset_of(server.workspace, folder, results=PAGE)
-        self.context = browser.new_context(viewport={"width": 1366, "height": 1200})
+        self.context = browser.new_context(
+            viewport={"width": 1100, "height": 1000}, device_scale_factor=0.5
+        )
+        self.context.add_init_script(FIND_CANVAS)
         self.context.set_default_timeout(60_000)
         self.errors, self.log, self.counts = [], [], Counter()
         self.context.on("weberror", lambda error: self.errors.append(error.error))
         tabs = self.context.new_page(), self.context.new_page()
         self.screens = [Screen(tab, server, self.dataset, "results").ready() for tab in tabs]
         self.screen, self.running = self.screens[0], True
+        self.check()
         self.trail = []
         """The disk before each of this tab's latest edits."""
 
@@ -124,8 +135,9 @@ class RandomUser:
         chance, screen = self.chance, self.screen
         ways = {self.key: 10, self.button: 5, self.click: 6, self.drag: 3, self.row: 1}
         ways |= {self.handle: 1, self.note: 0.3, self.suggestions: 0.4}
-        dialog = screen.tab.locator(".canvas dialog[open]")
-        way = self.answer if dialog.count() else chance.choices([*ways], [*ways.values()])[0]
+        if self.log and self.log[-1].split()[2:3] in (["click"], ["drag"], ["row"]):
+            ways[self.tool] = 20
+        way = self.answer if self.shown["dialog"] else chance.choices([*ways], [*ways.values()])[0]
         name = f"{way.__name__} {way()}"
         self.log.append(f"tab {self.screens.index(screen)}: {name}")
         return name
@@ -135,30 +147,31 @@ class RandomUser:
         self.screen.press(key)
         return key
 
-    def button(self, within=".canvas"):
+    def tool(self):
+        return self.button(".tools")
+
+    def button(self, within=""):
         enabled = "button:enabled:not([aria-disabled=true], .page, [aria-pressed].quiet)"
         # A click by the page's own script cannot miss a button that has just been redrawn.
-        return self.screen.tab.locator(within).evaluate(
-            """(root, [enabled, chance]) => {
-                const buttons = root.querySelectorAll(enabled);
+        return self.screen.tab.evaluate(
+            """([enabled, chance]) => {
+                const buttons = findCanvas().querySelectorAll(enabled);
                 const button = buttons[Math.floor(chance * buttons.length)];
                 button.click();
                 return button.title || button.textContent;
             }""",
-            [enabled, self.chance.random()],
+            [f"{within} {enabled}", self.chance.random()],
         )
 
     def answer(self):
         reason = self.screen.tab.get_by_label("Reason")
         if reason.count():
             reason.fill("broken")
-        return self.button(".canvas dialog[open]")
+        return self.button("dialog[open]")
 
     def point(self):
-        sheet = self.screen.tab.locator(".sheet").bounding_box()
-        x, y = self.chance.choice(self.screen.page.locator("body").evaluate(LINE_POINTS))
-        x += self.chance.choice([0, 0, 0, 20, 500])
-        return sheet["x"] + x * sheet["width"] / 1366, sheet["y"] + y * sheet["width"] / 1366
+        x, y = self.chance.choice(self.screen.tab.evaluate(LINE_POINTS))
+        return x + self.chance.choice([0, 0, 0, 15, 300]), y
 
     def click(self):
         tab, point = self.screen.tab, self.point()
@@ -236,7 +249,7 @@ class RandomUser:
 
     def check(self, patience=0):
         """A tab learns of the other's edits a moment after they are stored, hence `patience`."""
-        shown = self.screen.tab.locator(".canvas").evaluate(SETTLED)
+        shown = self.shown = self.screen.tab.evaluate(SETTLED)
         assert not self.errors
         assert "fault" not in shown["alerts"]
         assert "could not be applied" not in shown["alerts"]

@@ -184,9 +184,16 @@ function advice({ editor, quick }) {
   const reason = editor.marks.view.status[layer]?.reason;
   if (opened.read_only)
     return t("These are the marks of {name}. Only they can change them.", { name: opened.author });
-  if (mark?.suggested && layer === "headings")
-    return t("Y accepts it and U rejects it; A and Shift U do so for all alike. Or correct it.");
-  if (mark?.suggested) return t("Y accepts it and U rejects it. Or correct it.");
+  if (mark?.suggested) {
+    const sure =
+      mark.confidence >= 0
+        ? t("{percent}% sure.", { percent: Math.round(100 * mark.confidence) })
+        : "";
+    const alike = t(
+      "Y accepts it and U rejects it; A and Shift U do so for all alike. Or correct it.",
+    );
+    return `${sure} ${layer === "headings" ? alike : t("Y accepts it and U rejects it. Or correct it.")}`;
+  }
   if (mark) return ABOUT_A_MARK[layer];
   if (reason) return t("Skipped: {reason}", { reason });
   if (quick)
@@ -252,16 +259,11 @@ export function suggestionBox(screen) {
     return say(t("{name} suggests nothing for this layer.", { name: system }));
   const { length } = editor.suggestions;
   if (!length) return say(t("No suggestion is left to check."));
-  const { mark } = editor.selection;
-  const sure =
-    mark?.confidence >= 0 && t("{percent}% sure.", { percent: Math.round(100 * mark.confidence) });
-  const why = mark?.suggested ? [sure, mark.reason].filter(Boolean).join(" ") : "";
   return [
     commandButton(screen, "check", tn("{count} to check", "{count} to check", length)),
     commandButton(screen, "acceptAll", t("Accept all")),
     commandButton(screen, "accept", t("Accept")),
     commandButton(screen, "reject", t("Reject")),
-    h("p.faint.clipped", { title: why }, why || "\u00a0"),
   ];
 }
 

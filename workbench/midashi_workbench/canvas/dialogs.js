@@ -80,8 +80,8 @@ export function showHelp(screen, commands) {
     screen,
     t("Keys and mouse"),
     "help",
-    h(".columns", null, section(t("Mouse"), MOUSE), groups),
     note,
+    h(".columns", null, section(t("Mouse"), MOUSE), groups),
   );
 }
 

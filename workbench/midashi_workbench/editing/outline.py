@@ -26,7 +26,6 @@ class OutlineRow(Struct, omit_defaults=True, gc=False):
     suggested: bool = False
     """It is a suggestion that is yet to be checked."""
     confidence: float | None = None
-    reason: str | None = None
     system: str | None = None
 
 
@@ -46,7 +45,7 @@ def outline(page: Page, marks: Structure, layer: Layer) -> list[OutlineRow]:
             row.text = row.text or opening_of(page, row.span)
             row.system = mark.suggested_by
             if mark.id == UNCHECKED:
-                row.suggested, row.confidence, row.reason = True, mark.confidence, mark.reason
+                row.suggested, row.confidence = True, mark.confidence
         rows += own
     rows.sort(key=lambda row: outer_first(row.span))
     _nest(rows)
