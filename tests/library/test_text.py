@@ -58,6 +58,21 @@ def rows(markup, *titles):
         ("<span style='float:left'>T</span>he th<span>re</span>e", "The three"),
         ("a<span hidden>secret</span> b <i class=material-icons>arrow_forward</i>", "a b"),
         ("<q>Yes</q>, she said", '"Yes", she said'),
+        ("1<sup>1</sup>/<sub>2</sub> cups at 3 m<sup>2</sup>/s", "1 1/2 cups at 3 m^2/s"),
+        ("2<sup>10</sup>,000 and x<sup>2</sup>.5", "2^(10),000 and x^(2).5"),
+        ("<span class=line-through>80</span><span>65</span>", "~~80~~ 65"),
+        ("<span class='hover:line-through'>80</span>", "80"),
+        ("<span class=fact>2026</span><span class=fact>1h</span><span>PG</span>", "2026 1h PG"),
+        ("Size 10<span class=badge>3</span>, 1<img src=s.gif width=5>2", "Size 10 3, 1 2"),
+        ("<time>2024.04.01</time><span>お知らせ</span>", "2024.04.01 お知らせ"),
+        ("Written by<span>Ann Lee</span> of Git<span>Hub</span>", "Written by Ann Lee of GitHub"),
+        ("<span lang=en>20</span><span lang=en>24</span>年", "2024年"),
+        ("<span class=digit>4</span><span class=digit>2</span>", "42"),
+        ("<span class=c1>mis</span><span class=c2>take</span>", "mistake"),
+        ("$12<span class=dot>.</span><span class=cents>99</span>", "$12.99"),
+        ("See <span style=display:inline-flex><span>this</span></span> now", "See this now"),
+        ("fer&shy;ry and/&#8203;or", "ferry and/or"),
+        ("Well done <img class=emoji alt=🎉 src=e.svg> all", "Well done 🎉 all"),
     ],
 )
 def test_values_keep_their_meaning(markup, text):
@@ -92,6 +107,13 @@ def test_values_keep_their_meaning(markup, text):
             "<script type=math/tex>x_2</script>",
             "x_2",
         ),
+        ("<math><mfrac linethickness=0><mi>n</mi><mi>k</mi></mfrac></math>", r"{n \atop k}"),
+        (
+            "<math><mmultiscripts><mi>C</mi><mprescripts/><mn>6</mn><mn>14</mn></math>",
+            "{}_{6}^{14}C",
+        ),
+        ("<script type=math/tex>a % the first\n+ b \\%</script>", r"a + b \%"),
+        ("<math-renderer>$a_1 * b$</math-renderer>", "a_1 * b"),
         (r"\(a_1 * b\)<script src=mathjax.js></script>", "a_1 * b"),
         ("$a_1 * b$<script src=mathjax.js></script>", "a_1 * b"),
         ("<math alttext='a<img src=x>[b](c)'><mi>a</mi></math>", "a< img src=x>[b] (c)"),
@@ -100,6 +122,10 @@ def test_values_keep_their_meaning(markup, text):
 def test_a_formula_stands_once_in_its_sentence_as_tex(formula, tex):
     markup = f"<p>Here {formula} is it."
     assert markdown(markup) == plain(markup) == f"Here ${tex}$ is it."
+
+
+def test_a_formula_on_its_own_is_displayed():
+    assert markdown("<p>So</p><math display=block><mi>x</mi></math>") == "So\n\n$$x$$"
 
 
 def numbered(row):
@@ -120,6 +146,10 @@ def numbered(row):
         "<table data-lang=python style=white-space:pre>"
         + numbered("<tr><td class=blob-num><td class=blob-code>{line}&#10;")
         + "</table>",
+        "<table><tr><td class=lntd><pre><code>1\n2</code></pre>"
+        f"<td><pre><code data-lang=python>{numbered('{line}&#10;')}</code></pre></table>",
+        f"<table data-lang=python>{numbered('<tr><td class=blob-num><td class=blob-code>{line}')}",
+        f"<code class=language-python>{numbered('{line}&#10;')}</code>",
         "<div class=lang-python><div>1<br>2<br>3<br>4<br>5</div>"
         f"<pre>{numbered('{line}&#10;')}</pre></div>",
         f"<div class=lang-python>{numbered('<pre class=editor-line>{line}<br></pre>')}</div>",
@@ -134,6 +164,10 @@ def numbered(row):
 def test_code_is_one_fence_with_its_lines_and_language(markup):
     assert markdown(markup) == f"```python\n{FARE}\n```"
     assert plain(markup) == FARE
+
+
+def test_a_signature_is_code():
+    assert markdown("<dl><dt class='sig py'>fare(<em>*ages</em>)</dl>") == "`fare(*ages)`"
 
 
 def test_an_exponent_in_code_stays_one():
@@ -153,6 +187,8 @@ def test_a_title_does_not_tear_code_apart():
         ("<ol><li>a<li hidden>x<li>b</ol>", "1. a\n2. b"),
         ("<ol type=a start=2><li>x<li>y</ol>", "- b. x\n- c. y"),
         ("<ol style=list-style:upper-roman><li value=4>x</ol>", "- IV. x"),
+        ("<ol style=list-style:katakana start=2><li>甲</ol>", "- イ. 甲"),
+        ("<ol style=list-style:none><li>（1）申請</ol>", "- （1）申請"),
     ],
 )
 def test_lists_keep_numbers_and_nesting(markup, text):
@@ -187,12 +223,47 @@ HEAD = "<tr><th>Pier<th>Time<th>Fare"
         ("<tr><td><h3>Weekly</h3><td><b>a|b</b><td>6", [["Weekly", "a|b", "6"]]),
         ("<tr><td>N<td><table><tr><td>up<td>4</table><td>6", [["N", "up 4", "6"]]),
         ("<tr><td>N<td><svg aria-label=Yes></svg><td><ol><li>six</ol>", [["N", "Yes", "1. six"]]),
+        (
+            "<tr><td>N<td><i class='fa fa-check'></i><td><i class='fa fa-times'></i>"
+            "<tr><td>S<td><span title=Soon></span><td><input value=4>"
+            "<tr><td>E <i title=Help></i><td><input type=checkbox checked><td><i class=fa-x></i>",
+            [["N", "✓", "✗"], ["S", "Soon", "4"], ["E", "☑", ""]],
+        ),
+        (
+            f"<tr><td>N<td rowspan=2>{'a' * 450}<td>6<tr><td>S<td>9",
+            [["N", "a" * 450, "6"], ["S", "〃", "9"]],
+        ),
+        ("<tr><td>N<td>$<td>6<tr><td>S<td>€<td>%", [["N", "$", "6"], ["S", "€", "%"]]),
     ],
 )
 def test_every_value_stands_under_its_own_header(table, body):
     markup = f"<table>{HEAD}{table}</table>"
     assert rows(markup, "Weekly") == [["Pier", "Time", "Fare"], *body]
     assert plain(markup, "Weekly").split("\n")[1:] == [f"| {' | '.join(row)} |" for row in body]
+
+
+def test_signs_in_columns_of_their_own_join_their_numbers():
+    markup = (
+        "<table><tr><td><td colspan=3>2023<td colspan=2>2022"
+        "<tr><td>Sales<td>$<td>1,200<td><td>$<td>900"
+        "<tr><td>Loss<td colspan=2>(45<td>)<td><td>12</table>"
+    )
+    assert rows(markup) == [
+        ["", "2023", "2022"],
+        ["Sales", "$1,200", "$900"],
+        ["Loss", "(45)", "12"],
+    ]
+
+
+def test_a_table_by_display_is_a_table():
+    style = "<style>.t{display:table}.t>p{display:table-row}.t span{display:table-cell}</style>"
+    body = "<p><span>Tea</span><span>3</span><p><span>Cake</span><span>4</span>"
+    assert rows(f"{style}<div class=t>{body}</div>")[1:] == [["Tea", "3"], ["Cake", "4"]]
+
+
+def test_a_label_in_a_layout_table_stays_with_its_text():
+    markup = "<table><tr><td><p>☐<td><p>Pay in advance.</table>"
+    assert markdown(markup) == "☐ Pay in advance."
 
 
 def test_a_table_with_no_header_is_given_none():
@@ -221,7 +292,7 @@ def test_a_table_by_roles_is_a_table():
 def test_a_table_that_lays_the_page_out_is_no_table():
     text = "The ferry leaves the north pier twice a day and takes about forty minutes."
     markup = f"<table><tr><td>Logo<td>Search<tr><td>Menu<td><h1>Guide</h1>{text}</table>"
-    assert markdown(markup, "Guide") == f"Logo\n\nSearch\n\nMenu\n\n# Guide\n\n{text}"
+    assert markdown(markup, "Guide") == f"Logo Search\n\nMenu\n\n# Guide\n\n{text}"
 
 
 def test_spans_cannot_make_a_table_huge():
@@ -290,7 +361,7 @@ def test_deep_nesting_loses_no_word(opening):
 
 
 def nasty_inline(chance, depth):
-    signs = [*"ab1 .)(#*_-+=>[]!`~|\\&;:$港「」", "&lt;", "&amp;lt;", "img src=x>", "<br>"]
+    signs = [*"ab1 .)(#*_-+=>[]!`~|\\&;:$港「」", "&lt;", "&shy;", "&amp;lt;", "img src=x>", "<br>"]
     if not depth or chance.random() < 0.5:
         return "".join(chance.choices(signs, k=chance.randint(1, 3)))
     tag = chance.choice("b i a code sup sub del span math".split())

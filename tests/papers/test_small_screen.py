@@ -141,7 +141,7 @@ def hostile(tmp_path):
             <div><div><div><div><h1>First &lt;img src={url}&gt;</h1><script>top.ran = 1</script>
             <p style="background:url({url})"><a href={url} ping={url}>Outside</a> text
             <img src={url} onerror="top.ran = 1" alt='"><img src={url}>'><iframe src={url}></iframe>
-            </div></div></div></div>{"<p>more</p>" * 40}"""
+            </div></div></div></div><footer><h2>Last</h2>{"<p>more</p>" * 40}</footer>"""
         )
         socket.create_connection(mock.socket.getsockname()).close()
         assert mock.accepted == 1

@@ -28,6 +28,10 @@ def page_address(page: Page) -> str:
     return ""
 
 
+def _first_choice(srcset: str | None) -> str:
+    return "".join((srcset or "").split(maxsplit=1)[:1]).rstrip(",")
+
+
 class Addresses:
     """They are absolute if the page's address is known, and empty if they lead to no document."""
 
@@ -42,8 +46,8 @@ class Addresses:
         """Until a script loads it, an image's `src` is only a stand-in."""
         element = image.element
         lazy = next(filter(None, map(element.attr, _LAZY_SOURCES)), "")
-        first_choice = (element.attr("srcset") or element.attr("data-srcset") or "").split()[:1]
-        choices = lazy, authored_address(element, "src"), *first_choice
+        lazy = lazy or _first_choice(element.attr("data-srcset"))
+        choices = lazy, authored_address(element, "src"), _first_choice(element.attr("srcset"))
         return next(filter(None, map(self._resolved, choices)), "")
 
     def _resolved(self, written: str) -> str:

@@ -16,7 +16,7 @@ from midashi.output.pieces import PARAGRAPH, SPACE, Piece, Place, within, within
 from midashi.output.text import to_plain_text
 from midashi.page import Page
 from midashi.page.assets import authored_address
-from midashi.structure import Heading, Span, Structure
+from midashi.structure import Heading, Span, Structure, overlap
 
 _LONGEST_LIST = 2000
 """The items of a longer list are parts of the page, and their titles open sections."""
@@ -52,17 +52,18 @@ class CleanCopy:
     ) -> None:
         """`main` keeps only the main content; for `labels`, see `clean`."""
         self.page = page
-        self._titles = [
+        titles = [
             heading
             for heading in structure.headings or ()
             if heading.kind == "title" and not _leads_an_item(page, heading.span)
         ]
-        starts = [title.span[0] for title in self._titles]
+        starts = [title.span[0] for title in titles]
         self.content = whole_blocks(page, [part.span for part in structure.content or ()], starts)
         self.span = 0, len(page.text)
         if main:
             self.span = (self.content[0][0], self.content[-1][1]) if self.content else (0, 0)
         self._main = main
+        self._titles = [title for title in titles if overlap(title.span, self.span)]
         pieces = clean(page, self.span, starts, labels=labels)
         self.pieces = within_all(pieces, self.content) if main else pieces
         self.writer = Writer(page, pieces, Addresses(page))

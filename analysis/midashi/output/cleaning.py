@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
+from turbohtml import Text
 
 from midashi.output import formulas
 from midashi.output.code import CodeBlock, code_lines, gutters_beside_code, is_code, language_of
 from midashi.output.controls import CONTROL_TAGS, label_of
 from midashi.output.elements import is_undisplayed
-from midashi.output.inlines import INLINE_TAGS, Inlines
+from midashi.output.gaps import are_two_fields, gap_between_blocks
+from midashi.output.inlines import INLINE_TAGS, STRUCK_CLASSES, Inlines
 from midashi.output.lists import LIST_TAGS, item_label, item_numbers
 from midashi.output.pieces import (
     FORMULA,
@@ -26,7 +28,6 @@ from midashi.output.pieces import (
 )
 from midashi.output.tables import read_grid
 from midashi.page import IMAGE, Box, Page, Run
-from midashi.page.assets import authored_address
 from midashi.page.collection import collection_paused
 from midashi.page.images import is_icon
 from midashi.structure import Span
@@ -34,13 +35,13 @@ from midashi.structure import Span
 MOST_CONTAINERS = 8
 """Lists and quotations that nest deeper are set at this depth."""
 
-_PHRASING = frozenset("a b code del em i ins label s small span strong sub sup time".split())
 _NOTABLE = frozenset("br li blockquote table pre xmp listing plaintext".split()).union(
     LIST_TAGS, INLINE_TAGS, CONTROL_TAGS
 )
 _BLANK = re.compile("[\u200b-\u200d\u2060\ufeff\ue000-\uf8ff]+")
 """Characters of no width, and the pictures of icon fonts."""
 _ICON_FONT = re.compile("material-(?:icons|symbols)")
+_SET_OFF = frozenset(("code", "sup", "sub", "formula"))
 _LINE_ENDS = re.compile(r"(\n\s*)")
 
 
@@ -70,15 +71,13 @@ class _Cleaner:
         """The nearest box that cuts lines, at or around each."""
         self.gap = PARAGRAPH
         """What the next piece follows."""
-        self.block = 0
-        """That of the last piece."""
+        self.last = 0
+        """The box of the last piece."""
         self.numbers: dict[int, int] = {}
         self.last_items: dict[int, Place] = {}
         self.blank_lines = ""
         """Those of a block of code since its last piece."""
         self.inlines = Inlines(page)
-        self.link: Box | None = None
-        """The last link."""
         self.marker: tuple[str, int] | None = None
         """An item's number that waits to lead the text at a position."""
 
@@ -110,6 +109,7 @@ class _Cleaner:
                     or index in special
                     or places[index].grid
                     or "material-" in box.classes
+                    or (box.tag == "span" and not STRUCK_CLASSES.isdisjoint(box.classes.split()))
                     or (style is not boxes[parent].style and self.differs(box))
                 ):
                     goes_in = self.enter(index, box)
@@ -130,6 +130,7 @@ class _Cleaner:
             or style.struck != above.struck
             or style.preformatted != above.preformatted
             or style.vertical_align
+            or style.display == "table"
             or (style.cuts and self.places[box.parent].inlines)
         )
 
@@ -143,7 +144,8 @@ class _Cleaner:
         if tag == "br":
             self.gap = LINE if self.gap < LINE else PARAGRAPH
             return False
-        if tag in CONTROL_TAGS or (tag == "a" and box.start == box.end):
+        is_empty = box.start == box.end and (tag == "a" or (place.cell and tag in ("i", "span")))
+        if tag in CONTROL_TAGS or is_empty:
             self.places[index] = self.inlines.inside(index, place)
             self.add_label(index, box)
             return True
@@ -154,15 +156,12 @@ class _Cleaner:
             return False
         if place.grid and (cell := place.grid.cells.get(index)):
             place = replace(place, cell=cell)
-        elif (tag == "table" or index in self.aria_tables) and not place.grid:
+        elif not place.grid and (
+            tag == "table" or box.style.display == "table" or index in self.aria_tables
+        ):
             place = replace(place, grid=read_grid(self.page, index, self.title_starts))
         elif tag in LIST_TAGS:
             place = self.open_list(index, box, place)
-        elif tag == "a":
-            before, self.link = self.link, box
-            if before and before.end == box.start and not self.gap:
-                first, second = (authored_address(a.element, "href") for a in (before, box))
-                self.gap = SPACE if first != second else NO_GAP
         elif tag == "li":
             place = self.last_items[box.parent] = self.open_item(index, box, place)
         elif tag == "blockquote" and not place.grid:
@@ -172,7 +171,8 @@ class _Cleaner:
 
     def open_list(self, index: int, box: Box, place: Place) -> Place:
         self.numbers |= item_numbers(self.boxes, index)
-        place = self.last_items.get(box.parent, place)  # A list set straight into a list.
+        if self.boxes[box.parent].tag in LIST_TAGS:  # It belongs to the item before it.
+            place = self.last_items.get(box.parent, place)
         around = place.containers[-1] if place.containers else None
         shown = self.pieces[-1].place.containers if self.pieces else ()
         if around and around.tag == "ul" and around not in shown:  # No empty bullet.
@@ -186,6 +186,9 @@ class _Cleaner:
             outer = self.boxes[outer].parent
         number = self.numbers.get(index)
         label = "" if number is None else item_label(self.boxes[outer], box, number)
+        lines = self.page.lines_in(box.span) if label else None
+        if lines and box.style.list_style == "none" and self.page.lines[lines[0]].number:
+            label = ""  # The author typed the numbers.
         title = bisect_left(self.title_starts, box.start)
         if place.grid or bisect_left(self.title_starts, box.end) > title:
             if box.style.list_style == "none" or self.page.text.startswith(label, box.start):
@@ -194,7 +197,7 @@ class _Cleaner:
             return _inside(place, Container("ol", outer, index, int(label)))
         else:
             place = _inside(place, Container("ul", outer, index))
-        if label and (lines := self.page.lines_in(box.span)):
+        if label and lines:
             self.marker = f"{label}.", self.page.lines[lines[0]].start
         return place
 
@@ -203,16 +206,26 @@ class _Cleaner:
         if box.style.hidden:
             return
         if text == IMAGE:
-            alt = box.alt
-            if alt or not is_icon(box):
-                self.add(run.start, run.end, alt, run.box, None if is_icon(box) else box, False)
-            return
-        if box.style.preformatted and "\n" in text:
+            self.add_image(run, box)
+        elif box.style.preformatted and "\n" in text:
             self.add_lines(run)
         elif ("\\" in text or "$" in text) and formulas.IN_TEXT.search(text) and self.sets_tex:
             self.add_text_and_tex(run)
         else:
             self.add_text(run.start, run.end, text, run.box)
+
+    def add_image(self, run: Run, box: Box) -> None:
+        """An icon or an emoji is only its words. Runs do not tell of spaces around an image."""
+        alt = box.alt
+        is_sign = is_icon(box) or (alt and "emoji" in box.classes)
+        before = box.element.previous_sibling
+        if not self.gap and before and self.pieces:
+            is_word = len(alt) > 1 or (not alt and self.pieces[-1].text[-1:].isdigit())
+            if is_word or (isinstance(before, Text) and before.data[-1:].isspace()):
+                self.gap = SPACE
+        if alt or not is_sign:
+            self.add(run.start, run.end, alt, run.box, None if is_sign else box, False)
+            self.gap = SPACE if len(alt) > 1 else NO_GAP
 
     def add_text(self, start: int, end: int, text: str, index: int) -> None:
         if not self.gap and text[:1].isspace():
@@ -244,7 +257,7 @@ class _Cleaner:
             middle = start + len("".join(before.split()))
             self.add_text(start, middle, before, run.box)
             start, done = middle + len("".join(found[0].split())), found.end()
-            tex = " ".join(found[found.lastindex or 0].split())
+            tex = formulas.on_one_line(found[found.lastindex or 0])
             self.add_formula((middle, start), tex, run.box)
         self.add_text(start, run.end, run.text[done:], run.box)
 
@@ -269,7 +282,7 @@ class _Cleaner:
             and self.boxes[code.box].classes == box.classes
         ):
             self.places[index] = self.pieces[-1].place  # An editor sets each line in its own `pre`.
-            self.gap, self.block = LINE, self.blocks[index]
+            self.gap, self.last = LINE, index
         else:
             code = CodeBlock(index, language_of(self.page, index))
             self.places[index], self.blank_lines = Place(place.containers, code=code), ""
@@ -283,8 +296,7 @@ class _Cleaner:
         self.gap = PARAGRAPH
 
     def add_label(self, index: int, box: Box) -> None:
-        in_cell = self.places[index].cell is not None
-        if label := label_of(box, in_cell=in_cell, spoken=self.labels):
+        if label := label_of(box, self.places[index].cell, spoken=self.labels):
             self.gap = max(self.gap, SPACE)
             self.add(box.start, box.end, label, index, verbatim=False)
             self.gap = SPACE
@@ -298,13 +310,15 @@ class _Cleaner:
         image: Box | None = None,
         verbatim: bool = True,
     ) -> None:
-        place, block, gap = self.places[index], self.blocks[index], self.gap
+        place, gap, pieces = self.places[index], self.gap, self.pieces
         if start == end:  # It goes with the text before it, wherever the page is cut.
-            start = end = max(start - 1, self.pieces[-1].start if self.pieces else 0)
-        if block != self.block:
-            gap = PARAGRAPH
-        if gap == PARAGRAPH and self.pieces:
-            gap = self.gap_between_blocks(place, block)
+            start = end = max(start - 1, pieces[-1].start if pieces else 0)
+        if pieces:
+            before, first, second = pieces[-1], self.blocks[self.last], self.blocks[index]
+            if gap == PARAGRAPH or first != second:
+                gap = gap_between_blocks(self.page, first, before.place, second, place)
+            elif not gap and index != self.last and before.text and text:
+                gap = SPACE if self.starts_a_field(before, text, index) else NO_GAP
         if self.marker and self.marker[1] <= start:
             label, self.marker = self.marker[0], None
             bare = replace(place, inlines=(), code=None)
@@ -313,27 +327,13 @@ class _Cleaner:
         if place.cell:
             place.cell.filled = True
         self.pieces.append(Piece(start, end, text, gap, place, image, verbatim))
-        self.block, self.gap = block, NO_GAP
+        self.last, self.gap = index, NO_GAP
 
-    def gap_between_blocks(self, place: Place, block: int) -> int:
-        """Blocks side by side make a line; a term and its definition, or an item, a paragraph."""
-        before = self.pieces[-1].place
-        is_apart = place.containers is not before.containers or place.cell is not before.cell
-        if is_apart or place.code or before.code:
-            return PARAGRAPH
-        if block != self.block and self.row_of(block, place) == self.row_of(self.block, place):
-            return SPACE
-        tags = self.boxes[self.block].tag, self.boxes[block].tag
-        in_item = bool(place.containers) and place.containers[-1].item >= 0
-        return LINE if tags == ("dt", "dd") or (in_item and "p" not in tags) else PARAGRAPH
-
-    def row_of(self, block: int, place: Place) -> int:
-        """The box that sets this one beside others, or else itself."""
-        box = self.boxes[block]
-        if box.tag in _PHRASING:
-            return box.parent if self.boxes[box.parent].style.display == "flex" else block
-        is_inner_cell = box.tag in ("td", "th") and place.cell and place.cell.box is not box
-        return box.parent if is_inner_cell else block
+    def starts_a_field(self, before: Piece, text: str, index: int) -> bool:
+        for inline in before.place.inlines + self.places[index].inlines:
+            if inline.tag in _SET_OFF:
+                return False
+        return are_two_fields(self.page, self.last, before.text, index, text)
 
 
 def _inside(place: Place, container: Container) -> Place:

@@ -22,7 +22,7 @@ _LANGUAGE = re.compile(
     r"(?:\b(?:language|lang|highlight-source|highlight-text|highlight|hljs)-|\bbrush: ?"
     r"|\b(?:sourceCode|hljs|highlight) )"
     r"(?!(?:default|none|plain|plaintext|nohighlight|auto|undefined|wrap\w*|notranslate|highlight|ln)\b)"
-    r"([\w+#]+)(?![\w-])"
+    r"((?:objective-|shell-)?[\w+#]+)(?![\w-])"
 )
 _NAMED_ALONE = frozenset(
     "bash c cpp csharp css diff go haskell html java javascript js json kotlin perl php python r "
@@ -54,7 +54,8 @@ def is_code(page: Page, index: int) -> bool:
     if box.tag in ("pre", "xmp", "listing", "plaintext"):
         return True
     if box.tag == "code":
-        breaks = box.style.preformatted and "\n" in box.element.text.strip()
+        is_listing = box.style.preformatted or "language-" in box.classes
+        breaks = is_listing and "\n" in box.element.text.strip()
         return breaks or (box.last > index and bool(box.element.select_one("br, div")))
     # Only as a whole: lines of an editor that are blocks of their own inherit the same style.
     return box.style.preformatted and box.style.cuts and bool(_MONOSPACE.search(box.style.family))
@@ -100,7 +101,7 @@ def _is_listing(page: Page, table: Box) -> bool:
 
 def language_of(page: Page, index: int) -> str:
     element = page.boxes[index].element
-    inner = islice(element.iter_elements(("pre", "code")), 3)
+    inner = islice(element.iter_elements(("pre", "code")), 4)
     for each in [*reversed(list(inner)), element, *islice(element.ancestors, _WRAPPERS)]:
         if not isinstance(each, Element) or each.tag == "body":
             break
@@ -153,7 +154,9 @@ def _fragments(page: Page, index: int) -> Iterator[tuple[int, str]]:
                 yield from _fragments(page, inner)
             else:
                 yield position, _EDGE
-                is_blank = "line" in child.classes and not len(node)
+                is_blank = ("line" in child.classes and not len(node)) or (
+                    child.tag == "tr" and child.start == child.end
+                )
                 yield from [(position, "\n")] if is_blank else _fragments(page, inner)
                 yield position, _EDGE
             position, inner = child.end, child.last + 1

@@ -8,7 +8,7 @@ from midashi.page import Box, Page
 
 _PICTURE_OF_TEX = re.compile(r"\b(?:latex|tex|math|ql-img)\b")
 """The class of an image whose `alt` is TeX, or of its parent."""
-_TYPESETTER = re.compile(rb"MathJax|mathjax|katex")
+_TYPESETTER = re.compile(rb"MathJax|mathjax|katex|<math-renderer")
 IN_TEXT = re.compile(
     r"\\\((.{1,2000}?)\\\)|\\\[(.{1,2000}?)\\\]|\$\$([^$]++)\$\$"
     r"|\$(?=[^$\\^_]{0,80}+[\\^_])([^\s$][^$]*+)(?<=\S)\$(?!\d)",
@@ -16,6 +16,7 @@ IN_TEXT = re.compile(
 )
 """TeX that waits in the text for a script to set it. Between single dollars, no prices."""
 
+_COMMENT = re.compile(r"(?<![\\\d])%.*\n")
 _DISPLAY_STYLE = re.compile(r"\{\\(?:display|text)style (.*)\}")
 _SPECIAL = re.compile(r"[{}%#&$_\\]")
 _INVISIBLE = re.compile("[\u2061-\u2064]")
@@ -46,7 +47,7 @@ def find_formulas(page: Page) -> dict[int, str]:
             if not box.style.hidden and (tex := _tex(box)):
                 found[index] = tex
         elif element.text.strip() and not page.boxes[box.parent].style.hidden:
-            found[index] = " ".join(element.text.split())
+            found[index] = on_one_line(element.text)
             for drawn in element.previous_siblings:  # MathJax 2 draws before the source.
                 if not isinstance(drawn, Element) or "MathJax" not in (drawn.attr("class") or ""):
                     break
@@ -57,6 +58,11 @@ def find_formulas(page: Page) -> dict[int, str]:
 def sets_tex(page: Page) -> bool:
     """A script would turn TeX in the page's text into formulas."""
     return bool(_TYPESETTER.search(page.source))
+
+
+def on_one_line(tex: str) -> str:
+    """A comment would swallow the lines after it."""
+    return " ".join(_COMMENT.sub(" ", tex).split())
 
 
 def _is_source(element: Element) -> bool:
@@ -76,7 +82,7 @@ def _tex(box: Box) -> str:
     element = box.element
     source = element.select_one('annotation[encoding*="tex" i]')
     written = source.text if source else element.attr("alttext") or element.attr("alt")
-    tex = " ".join((written or _converted(element, 0)).split())
+    tex = on_one_line(written or _converted(element, 0))
     styled = _DISPLAY_STYLE.fullmatch(tex)
     return styled[1].strip() if styled else tex.strip("$ ")
 
@@ -102,6 +108,12 @@ def _converted(node: Element | Text, depth: int) -> str:
     parts = [_converted(child, depth + 1) for child in children]
     if tag == "mover" and len(parts) == 2 and parts[1] in _ACCENTS:
         return rf"\{_ACCENTS[parts[1]]}{{{parts[0]}}}"
+    if tag == "mfrac" and re.fullmatch("0[a-z]*", node.attr("linethickness") or ""):
+        return "{" + r" \atop ".join(parts) + "}"
+    if tag == "mmultiscripts" and parts:
+        tags = [child.tag if isinstance(child, Element) else "" for child in children]
+        split = tags.index("mprescripts") if "mprescripts" in tags else len(parts)
+        return _scripts(parts[split + 1 :]) + parts[0] + _scripts(parts[1:split])
     if form := _FORMS.get((tag, len(parts))):
         if form.startswith("{0}") and len(children[0]) > 1:
             parts[0] = f"{{{parts[0]}}}"
@@ -120,6 +132,11 @@ def _converted(node: Element | Text, depth: int) -> str:
         " " * (before[-1:].isdigit() and part[:1].isdigit()) + part
         for before, part in zip(["", *parts], parts, strict=False)
     )
+
+
+def _scripts(parts: list[str]) -> str:
+    pairs = zip(parts[::2], parts[1::2], strict=False)
+    return "".join(f"{{}}_{{{below}}}^{{{above}}}" for below, above in pairs)
 
 
 def _literal(text: str) -> str:

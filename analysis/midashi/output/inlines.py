@@ -12,6 +12,8 @@ _LABEL_TAGS = frozenset("dt h1 h2 h3 h4 h5 h6".split())
 _ITALIC_TAGS = frozenset("i em cite dfn var".split())
 _CODE_TAGS = frozenset("code kbd samp tt".split())
 INLINE_TAGS = _BOLD_TAGS | _LABEL_TAGS | _ITALIC_TAGS | _CODE_TAGS | {"a", "q", "sup", "sub", "del"}
+STRUCK_CLASSES = frozenset("line-through text-decoration-line-through strikethrough strike".split())
+"""They tell where the stylesheet was not saved."""
 _KEPT_IN_CODE = ("a", "sup", "sub", "del")
 
 _REGULAR = 400
@@ -43,6 +45,8 @@ class Inlines:
         tag, style = box.tag, box.style
         by_style = tag in ("span", "font") and not style.cuts
         added = []
+        if tag == "dt" and "sig" in box.classes.split():  # A signature, as Sphinx writes it.
+            return [Inline("code", index)]
         if (
             (tag in _BOLD_TAGS and style.weight > _REGULAR)
             or (tag in _LABEL_TAGS and not in_table)
@@ -51,7 +55,7 @@ class Inlines:
             added.append(STRONG)
         if style.italic and (tag in _ITALIC_TAGS or (by_style and not above.italic)):
             added.append(EM)
-        if style.struck or tag == "del":
+        if style.struck or tag == "del" or not STRUCK_CLASSES.isdisjoint(box.classes.split()):
             added.append(DEL)
         if tag in ("sup", "sub", "q"):  # Resets raise text by position, which styles do not tell.
             added.append(Inline(tag, index))

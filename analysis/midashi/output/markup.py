@@ -11,6 +11,10 @@ from midashi.output.pieces import LINE, PARAGRAPH, Container, Inline, Piece, wit
 from midashi.output.tables import TableCell, TableGrid
 from midashi.page import Box, Page
 
+_LONGEST_REPEATED = 400
+_DITTO = "〃"
+"""Stands for a longer cell in the further rows that it spans."""
+
 
 @dataclass
 class Writer:
@@ -76,7 +80,7 @@ class Writer:
     def image(self, box: Box, alt: str) -> str:
         """`alt` is escaped."""
         address = self.addresses.of_image(box)
-        return f'<img src="{escape(address)}" alt="{alt}">' if address or alt else ""
+        return f'<img src="{escape(address)}" alt="{alt}">' if address else alt
 
     def _rows(self, pieces: Sequence[Piece], grid: TableGrid) -> str:
         """The rows that the pieces stand in, under the table's header."""
@@ -93,6 +97,8 @@ class Writer:
                 return ""
             if (row, column) != (cell.row, cell.column) and not grid.repeats(cell, row, column):
                 return ""
+            if cell.length > _LONGEST_REPEATED and (row, column) != (cell.row, cell.column):
+                return _DITTO * (column == cell.column)
             if cell not in texts and cell.row < rows[0]:
                 inside = within(self.pieces, cell.box.span)
                 texts[cell] = self.inline([piece for piece in inside if piece.place.cell is cell])

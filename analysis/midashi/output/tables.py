@@ -14,11 +14,13 @@ from midashi.page import IMAGE, Box, Page
 from midashi.page.model import BOLD
 
 _ROLES = {"row": "tr", "cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
+_DISPLAYS = {"table-row": "tr", "table-cell": "td"}
+_SIGNS = dict.fromkeys("$£€¥", 1) | dict.fromkeys((")", "%", ")%", "%)"), -1)
+"""Accounts set these in columns of their own. Each has the side on which its number stands."""
 _VALUE = re.compile(r"\W*\d")
 _LONGEST_LABEL = 60
 _LONGEST_VALUE = 500
 _LONGEST_VALUE_UNDER_HEADER = 4000
-_LONGEST_REPEATED = 200
 _MOST_HEADER_ROWS = 3
 _WIDEST_CELL = 100
 _MOST_SLOTS_PER_CELL = 50
@@ -35,6 +37,8 @@ class TableCell(Struct, eq=False, gc=False):
     """Of its text, less images."""
     filled: bool = False
     """Something in it is written out."""
+    has_sign: bool = False
+    """It has taken in a sign from the cell beside it."""
 
 
 @dataclass(eq=False)
@@ -57,7 +61,7 @@ class TableGrid:
 
     def repeats(self, cell: TableCell, row: int, column: int) -> bool:
         """A cell is written again in a slot that it spans, so that each header has its value."""
-        if cell.length > _LONGEST_REPEATED or self.is_alone(cell, row):
+        if self.is_alone(cell, row):
             return False
         if column == cell.column or row in self.header:
             return True
@@ -67,12 +71,13 @@ class TableGrid:
 
 
 def read_grid(page: Page, index: int, title_starts: Sequence[int]) -> TableGrid | None:
-    """Of a `table`, or of an element that has that role."""
+    """Of a `table`, or of an element that has that role or display."""
     if page.boxes[index].element.attr("role") in ("presentation", "none"):
         return None
     grid = _slots(page, index)
     if not grid:
         return None
+    _join_signs(page, grid)
     texts = [list(dict.fromkeys(c for c in row.values() if c.length)) for row in grid.rows]
     if all(len(row) < 2 for row in texts):
         return None
@@ -87,7 +92,9 @@ def _slots(page: Page, index: int) -> TableGrid | None:
     by_tags = boxes[index].tag == "table"
 
     def tag_of(box: Box) -> str:
-        return box.tag if by_tags else _ROLES.get(box.element.attr("role") or "", box.tag)
+        if by_tags:
+            return box.tag
+        return _ROLES.get(box.element.attr("role") or "") or _DISPLAYS.get(box.style.display, "")
 
     lines = [
         (boxes[row].parent, list(outermost(boxes, row, lambda box: tag_of(box) in ("td", "th"))))
@@ -117,6 +124,29 @@ def _slots(page: Page, index: int) -> TableGrid | None:
     return TableGrid(cells, rows) if len(rows) * len(columns) <= most_slots else None
 
 
+def _join_signs(page: Page, grid: TableGrid) -> None:
+    """Take out each column that holds only signs, and put them with their numbers."""
+    signs = {
+        index: side
+        for index, cell in grid.cells.items()
+        if cell.length <= 2 and (side := _SIGNS.get(page.text[cell.box.start : cell.box.end]))
+    }
+    for column, side in sorted({grid.cells[i].column: side for i, side in signs.items()}.items()):
+        pairs = [(row[column], row.get(column + side)) for row in grid.rows if column in row]
+        alone = {cell: other for cell, other in pairs if cell.length and cell is not other}
+        boxes = {page.box_of[cell.box.element]: other for cell, other in alone.items()}
+        if not all(other and signs.get(index) == side for index, other in boxes.items()):
+            continue
+        for index, other in boxes.items():
+            if other:
+                grid.cells[index], other.has_sign = other, True
+        for cell, other in pairs:
+            if cell is other and cell.column == column:
+                cell.column += 1
+        for row in grid.rows:
+            row.pop(column, None)
+
+
 def _is_layout(
     page: Page, grid: TableGrid, texts: list[list[TableCell]], title_starts: Sequence[int]
 ) -> bool:
@@ -135,6 +165,8 @@ def _is_layout(
             for cell in long
         )
     if len(wide) == 1:
+        if wide[0][0].length == 1 and not page.text[wide[0][0].box.start].isalnum():
+            return True  # A bullet and its text.
         is_all = not long and sum(map(bool, texts)) == 1
         return not is_all or any(
             titles_in(c) or c.box.element.select_one("a, table") for c in wide[0]
@@ -150,7 +182,7 @@ def _is_layout(
 
 def _header_length(page: Page, texts: list[list[TableCell]]) -> int:
     """By tags, by a blank corner, or by a first row that is unlike the rest."""
-    if count := len(list(takewhile(_is_header, texts[:-1]))):
+    if count := len(list(takewhile(_is_header, texts[:-1] or texts))):
         return count
     left = min(row[0].column for row in texts if row)
     corner = list(takewhile(lambda row: len(row) > 1 and row[0].column > left, texts))

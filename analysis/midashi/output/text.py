@@ -4,6 +4,8 @@ import re
 
 from turbohtml import Element, Markdown, Node, parse_fragment
 
+_UNSEEN = "\xad\u200b\ufeff"
+"""Soft hyphens and spaces of no width would keep a search from finding their word."""
 _OPENING = "「『（【〈《“"
 _CLOSING = "」』）】〉》”。、，．：！？:,'’"
 _NO_EXPONENT = re.compile(r"\[.*\]|[^\w+−-]+|st|nd|rd|th|er|TM|SM", re.IGNORECASE)
@@ -11,6 +13,7 @@ _IN_A_VALUE = re.compile(r"[A-Za-z\d$£¥€￥]")
 _ESCAPED_START = re.compile(r"^(\d*)\\(?=[-+#=>.)])")
 _LETTER = re.compile(r"\w")
 _WORD = re.compile(r"[+−-]?\w+")
+_GOES_ON = re.compile(r"[A-Za-z\d]|[.,]\d")
 _MARKUP_IN_TEX = re.compile(r"<(?=\S)|\](?=[(\[:])")
 _HARMLESS = (
     ("_", "\ufdd0", re.compile(r"_(?<=[^\W_]_)(?=[^\W_])")),
@@ -22,6 +25,7 @@ Non-characters stand in for these while it works."""
 
 
 def to_markdown(html: str) -> str:
+    html = _without(html, _UNSEEN)
     for _, stand_in, harmless in _HARMLESS:
         html = harmless.sub(stand_in, html.replace(stand_in, ""))
     text = parse_fragment(html, positions=False).to_markdown(_MARKDOWN)
@@ -32,7 +36,13 @@ def to_markdown(html: str) -> str:
 
 def to_plain_text(html: str) -> str:
     """A paragraph, an item or a table's row on a line, and no addresses."""
-    return parse_fragment(html, positions=False).to_markdown(_PLAIN)
+    return parse_fragment(_without(html, _UNSEEN), positions=False).to_markdown(_PLAIN)
+
+
+def _without(text: str, characters: str) -> str:
+    for character in characters:  # Far quicker than `translate`.
+        text = text.replace(character, "")
+    return text
 
 
 def _beside(element: Element) -> tuple[str, str]:
@@ -95,7 +105,16 @@ def _marked(element: Element, text: str) -> str:
 def _raised(element: Element, text: str) -> str:
     if _NO_EXPONENT.fullmatch(element.text):
         return _unmarked(element, text)
+    if text.isdigit() and _is_numerator(element):
+        return " " * _beside(element)[0].isdigit() + text
     return "^" + _grouped(element, text)
+
+
+def _is_numerator(element: Element) -> bool:
+    """As in ¹/₂, and not in m²/s."""
+    bar = element.next_sibling
+    below = bar.next_sibling if bar and bar.text in ("/", "⁄") else None
+    return isinstance(below, Element) and below.tag == "sub"
 
 
 def _lowered(element: Element, text: str) -> str:
@@ -108,16 +127,19 @@ def _lowered(element: Element, text: str) -> str:
 
 def _grouped(element: Element, text: str) -> str:
     """In brackets, unless it is plain where it ends."""
-    after, words, text = _beside(element)[1], element.text, _marked(element, text)
+    words, text, after = element.text, _marked(element, text), element.next_sibling
     is_word = _WORD.fullmatch(words) and not element.select_one("sup, sub")
-    runs_on = after.isascii() and after.isalnum()
+    is_next_mark = isinstance(after, Element) and after.tag == element.tag
+    runs_on = after and not is_next_mark and _GOES_ON.match(after.text)
     return text if (is_word and not runs_on) or words[:1] + words[-1:] == "()" else f"({text})"
 
 
 def _formula(element: Element, text: str) -> str:
     """Spaces mean nothing in TeX, and keep it from being read as a tag or a link."""
     tex = _MARKUP_IN_TEX.sub(r"\g<0> ", element.text).replace("`", "‘")
-    return f"${tex}$"
+    around = element.parent
+    is_displayed = isinstance(around, Element) and around.tag == "p" and len(around) == 1
+    return f"$${tex}$$" if is_displayed else f"${tex}$"
 
 
 def _as_it_is(element: Element, text: str) -> str:
