@@ -1,7 +1,7 @@
 """What a reader must know before believing a table."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from shlex import quote
 
 from midashi.scoring import Matching
@@ -25,8 +25,7 @@ def layer_notes(evaluation: Evaluation, layer: Layer) -> list[str]:
     ]
 
 
-def all_notes(evaluation: Evaluation) -> list[str]:
-    layers = evaluation.layers
+def all_notes(evaluation: Evaluation, layers: Iterable[Layer]) -> list[str]:
     return list(dict.fromkeys(note for layer in layers for note in layer_notes(evaluation, layer)))
 
 

@@ -120,7 +120,7 @@ def summary_table(evaluation: Evaluation, layout: Layout) -> Table:
         times = [evaluation.seconds.get((row.system, page.entry.id)) for page in row.pages]
         known = [seconds for seconds in times if seconds is not None]
         of_row[TIME_COLUMN] = 1000 * median(known) if known else None
-    notes = all_notes(evaluation)
+    notes = all_notes(evaluation, judged)
     if layout.statistics:
         notes.append(f"In brackets: {INTERVALS_NOTE}")
     notes.append(
