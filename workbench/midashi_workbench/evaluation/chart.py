@@ -46,6 +46,6 @@ def whole_chart(evaluation: Evaluation, layout: Layout) -> alt.FacetChart:
     """A file stands alone, so it has intervals, and the notes of the tables."""
     chart = metrics_chart(evaluation, evaluation.layers, layout._replace(statistics=True), 2, 280)
     title = f"{evaluation.dataset.name} {scoring_rule(evaluation.matching, layout.average)}"
-    notes = [INTERVALS_NOTE, *all_notes(evaluation, evaluation.layers)]
+    notes = [INTERVALS_NOTE, *all_notes(evaluation)]
     lines = [line for note in notes for line in wrap(note, NOTE_WIDTH)]
     return chart.properties(title=alt.Title(title, subtitle=lines))

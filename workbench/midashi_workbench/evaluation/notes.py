@@ -25,7 +25,8 @@ def layer_notes(evaluation: Evaluation, layer: Layer) -> list[str]:
     ]
 
 
-def all_notes(evaluation: Evaluation, layers: Iterable[Layer]) -> list[str]:
+def all_notes(evaluation: Evaluation, layers: Iterable[Layer] = ()) -> list[str]:
+    layers = layers or evaluation.layers
     return list(dict.fromkeys(note for layer in layers for note in layer_notes(evaluation, layer)))
 
 
