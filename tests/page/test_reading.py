@@ -22,6 +22,7 @@ MATH = "<math><semantics><mi>r</mi><annotation>\\rho</annotation></semantics></m
             ["運航状況は、港の掲示板へ"],
         ),
         ("<p><ruby>港<rt>みなと</ruby>\n<ruby>町<rt>まち</ruby>", ["港町"]),
+        ("<p><ruby>山田<rt>やまだ</ruby> <ruby>太郎<rt>たろう</ruby>", ["山田 太郎"]),
         ("<p>山田 太郎\nWeb\n担当 한국\n사람", ["山田 太郎 Web 担当 한국 사람"]),
         ("<p><a href=a>会社</a>\n<a href=b>採用</a>", ["会社 採用"]),
         ("<p><span class=tag>東京</span>\n<span class=tag>大阪</span>", ["東京 大阪"]),
@@ -63,6 +64,16 @@ def test_a_reading_is_in_its_line_but_does_not_count():
     plain, read = parse_page("<h2>港</h2><h2><ruby>港<rt>みなと</ruby></h2>").lines
     assert (plain.span, read.span) == ((0, 1), (1, 5))
     assert plain.length == read.length == 1
+
+
+def test_readings_change_no_line():
+    def lines(word):
+        page = parse_page(
+            f"<p>詳細は<a href=x>{word}の案内</a>を{word}で<br>{word}は<b>毎日開く</b>が休む"
+        )
+        return [(line.text, line.length, line.style, line.run_in) for line in page.lines]
+
+    assert lines("<ruby>窓<rt>まど</rt>口<rt>ぐち</rt></ruby>") == lines("窓口")
 
 
 def test_a_quote_across_a_run_in_title_adds_no_space():

@@ -2,6 +2,7 @@
 
 from midashi.page.markers import read_markers
 from midashi.page.model import BOLD, IMAGE, Box, Line
+from midashi.page.ruby import rejoin
 from midashi.page.spacing import close_up
 from midashi.page.tables import data_tables
 from midashi.page.units import run_in_length, separator_positions
@@ -13,7 +14,10 @@ _SPACE_WIDTHS = {"\u3000": 1.0, "\u2003": 1.0, "\u2002": 0.5, "\xa0": 0.25}
 
 
 def make_lines(flow: Flow) -> list[Line]:
-    text, boxes, computed, runs, stretches, labels, redundant = flow
+    text, boxes, computed, page_runs, stretches, labels, redundant = flow
+    has_ruby = any(boxes[page_runs[index].box].tag == "rt" for index in redundant)
+    runs = list(page_runs) if has_ruby else page_runs
+    last_joined: dict[int, int] = {}
     lines: list[Line] = []
     table_at: dict[int, int] = {}
     for table in data_tables(boxes):
@@ -56,10 +60,10 @@ def make_lines(flow: Flow) -> list[Line]:
                 link = emphasis = underline = False
             style = boxes[main.box].style
 
-        last_run = indexes[-1]
+        last_run = last_joined.get(indexes[-1], indexes[-1])
         while last_run + 1 in redundant and runs[last_run + 1].box <= boxes[block].last:
             last_run += 1  # Drawn on the line, so a mark on the line takes it in.
-        last, around = runs[last_run], first.box
+        last, around = page_runs[last_run], first.box
         while boxes[around].end < last.end:
             around = boxes[around].parent
 
@@ -90,7 +94,12 @@ def make_lines(flow: Flow) -> list[Line]:
         stretch = stretches.popleft()
         block = stretch.pop(0)
         if len(stretch) > 1 or not runs[stretch[0]].text.isascii():
-            close_up(stretch, runs, boxes)
+            close_up(stretch, page_runs, boxes)
+        if has_ruby:
+            joined = rejoin(stretch, page_runs, boxes)
+            stretch = [index for index, _, _ in joined]
+            for index, last_index, run in joined:
+                runs[index], last_joined[index] = run, last_index
         if len(stretch) == 1:
             add(block, stretch)
             continue

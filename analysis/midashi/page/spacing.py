@@ -44,7 +44,8 @@ def _is_false_gap(left: Run, right: Run, boxes: list[Box]) -> bool:
         return False
     gap = left.text[len(head) :] + right.text[: -len(tail)]
     if "\n" not in gap:
-        return all(boxes[run.box].tag in ("ruby", "rb") for run in (left, right))
+        rubies = {boxes[run.box].element.closest("ruby") for run in (left, right)}
+        return len(rubies) == 1 and None not in rubies
     # Between two links, tags or fields, the break is all that keeps them apart.
     if boxes[left.box].style.size != boxes[right.box].style.size:
         return False

@@ -43,9 +43,11 @@ def run_in_length(runs: list[Run], boxes: list[Box], *, labelled: bool) -> int:
     lead = boxes[opener.box].style
     if labelled and lead.weight < BOLD:
         return 1
+    length = 0
     for position in range(first + 1, len(runs)):
         run = runs[position]
-        if run.start - opener.start > _LONGEST_TITLE:
+        length += runs[position - 1].end - runs[position - 1].start
+        if length > _LONGEST_TITLE:
             break
         box = boxes[run.box]
         if box.style is lead or run.text == IMAGE or box.tag in _ANNOTATIONS:
