@@ -96,7 +96,8 @@ def find_pages(paths: Sequence[Path]) -> Iterator[Found]:
         found.pages.extend((page, page.name) for page in contents.pages)
         found.problems.extend(f"{name}: {cause}" for name, cause in contents.failed)
         skipped = found.notes if found.pages else found.problems
-        skipped.extend(f"{name}: {cause}" for name, cause in contents.skipped)
+        unnamed = {name for name, file in archives if found.pages and file not in paths}
+        skipped.extend(f"{name}: {why}" for name, why in contents.skipped if name not in unnamed)
         found.notes.extend(
             f"{page.name}: {page.warning}" for page in contents.pages if page.warning
         )

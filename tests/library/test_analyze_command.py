@@ -179,3 +179,10 @@ def test_markup_is_taken_as_text_bytes_or_an_lxml_tree(make):
 def test_what_is_no_page_is_explained(source, message):
     with pytest.raises(MidashiError, match=message):
         analyze(source)
+
+
+def test_an_archive_of_other_things_in_a_folder_is_passed_over_in_silence(pages):
+    with ZipFile(pages / "assets.zip", "w") as archive:
+        archive.writestr("a.css", "p { color: red }")
+    assert midashi("analyze", pages, "--system", "tags").stderr == ""
+    assert "no web page" in midashi("analyze", pages / "assets.zip").stderr

@@ -188,3 +188,9 @@ def test_every_visible_word_is_in_every_format_in_order(seed):
     assert all(a.span[0] <= b.span[0] for a, b in pairwise(chunks))
     spanned = "".join(analysis.page.text[slice(*chunk.span)] for chunk in chunks)
     assert [word for word in first_uses(spanned) if word != "secret"] == made.words
+
+
+def test_values_keep_their_column_where_the_header_leaves_no_room():
+    header = "<tr><th>Pier<th>First boat<th>Last boat<th>Adult fare<th>Child fare"
+    markup = f"<table>{header}<tr><td>North<td><td>22:00<td>6<td></table>"
+    assert "Pier: North  \nLast boat: 22:00  \nAdult fare: 6" in "\n".join(texts(markup, 100))

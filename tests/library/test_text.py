@@ -71,6 +71,11 @@ def rows(markup, *titles):
         ("<span class=c1>mis</span><span class=c2>take</span>", "mistake"),
         ("$12<span class=dot>.</span><span class=cents>99</span>", "$12.99"),
         ("See <span style=display:inline-flex><span>this</span></span> now", "See this now"),
+        ("<span style=display:flex><span>$</span><span>19</span><span>.99</span></span>", "$19.99"),
+        (
+            "Form<img src=p.gif width=9 alt=PDF>here<img src=p.gif width=9 alt=new>.",
+            "Form PDF here new.",
+        ),
         ("fer&shy;ry and/&#8203;or", "ferry and/or"),
         ("Well done <img class=emoji alt=🎉 src=e.svg> all", "Well done 🎉 all"),
     ],
@@ -113,6 +118,7 @@ def test_values_keep_their_meaning(markup, text):
             "{}_{6}^{14}C",
         ),
         ("<script type=math/tex>a % the first\n+ b \\%</script>", r"a + b \%"),
+        ("<span><math><mi>a</mi></math></span><span class=katex-html>a</span>", "a"),
         ("<math-renderer>$a_1 * b$</math-renderer>", "a_1 * b"),
         (r"\(a_1 * b\)<script src=mathjax.js></script>", "a_1 * b"),
         ("$a_1 * b$<script src=mathjax.js></script>", "a_1 * b"),
@@ -149,6 +155,7 @@ def numbered(row):
         "<table><tr><td class=lntd><pre><code>1\n2</code></pre>"
         f"<td><pre><code data-lang=python>{numbered('{line}&#10;')}</code></pre></table>",
         f"<table data-lang=python>{numbered('<tr><td class=blob-num><td class=blob-code>{line}')}",
+        f"<pre lang=python>{numbered('<div><i class=select-none>{n}</i>{line}<br></div>')}</pre>",
         f"<code class=language-python>{numbered('{line}&#10;')}</code>",
         "<div class=lang-python><div>1<br>2<br>3<br>4<br>5</div>"
         f"<pre>{numbered('{line}&#10;')}</pre></div>",

@@ -1,7 +1,7 @@
 """Markdown of a bounded size, ready to index: long sections are split, and tiny ones joined."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from msgspec import Struct
@@ -9,6 +9,7 @@ from msgspec import Struct
 from midashi.errors import MidashiError
 from midashi.output.addresses import page_address
 from midashi.output.clean_copy import CleanCopy, Passage, Title
+from midashi.output.markup import LONGEST_REPEATED
 from midashi.output.sections import END_OF_SECTION, cut_at_content
 from midashi.output.splitting import TINY, ChunkSplitter
 from midashi.structure import Span
@@ -41,7 +42,8 @@ class _Draft:
 def chunks(copy: CleanCopy, size: int, length: Callable[[str], int]) -> list[Chunk]:
     if size < 1:
         raise MidashiError(f"A chunk's size must be at least 1, not {size}.")
-    splitter = ChunkSplitter(copy.writer, size, length)
+    writer = replace(copy.writer, longest_repeated=min(LONGEST_REPEATED, size // 3))
+    splitter = ChunkSplitter(writer, size, length)
     drafts = [draft for passage in _passages(copy) for draft in _drafts(copy, passage, splitter)]
     for depth in reversed(range(max((len(draft.titles) for draft in drafts), default=0) + 1)):
         drafts = _joined(drafts, depth, size, length)

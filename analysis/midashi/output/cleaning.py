@@ -12,7 +12,7 @@ from midashi.output import formulas
 from midashi.output.code import CodeBlock, code_lines, gutters_beside_code, is_code, language_of
 from midashi.output.controls import CONTROL_TAGS, label_of
 from midashi.output.elements import is_undisplayed
-from midashi.output.gaps import are_two_fields, gap_between_blocks
+from midashi.output.gaps import are_one_value, are_two_fields, gap_between_blocks
 from midashi.output.inlines import INLINE_TAGS, STRUCK_CLASSES, Inlines
 from midashi.output.lists import LIST_TAGS, item_label, item_numbers
 from midashi.output.pieces import (
@@ -219,13 +219,11 @@ class _Cleaner:
         alt = box.alt
         is_sign = is_icon(box) or (alt and "emoji" in box.classes)
         before = box.element.previous_sibling
-        if not self.gap and before and self.pieces:
-            is_word = len(alt) > 1 or (not alt and self.pieces[-1].text[-1:].isdigit())
-            if is_word or (isinstance(before, Text) and before.data[-1:].isspace()):
-                self.gap = SPACE
+        if not self.gap and isinstance(before, Text):
+            edge = before.data[-1:]
+            self.gap = SPACE if edge.isspace() or (edge.isdigit() and not alt) else NO_GAP
         if alt or not is_sign:
             self.add(run.start, run.end, alt, run.box, None if is_sign else box, False)
-            self.gap = SPACE if len(alt) > 1 else NO_GAP
 
     def add_text(self, start: int, end: int, text: str, index: int) -> None:
         if not self.gap and text[:1].isspace():
@@ -317,6 +315,8 @@ class _Cleaner:
             before, first, second = pieces[-1], self.blocks[self.last], self.blocks[index]
             if gap == PARAGRAPH or first != second:
                 gap = gap_between_blocks(self.page, first, before.place, second, place)
+                if gap == SPACE and are_one_value(before.text, text):
+                    gap = NO_GAP
             elif not gap and index != self.last and before.text and text:
                 gap = SPACE if self.starts_a_field(before, text, index) else NO_GAP
         if self.marker and self.marker[1] <= start:

@@ -13,7 +13,7 @@ from midashi.page.document import TEXTLESS
 
 _MONOSPACE = re.compile("mono|courier|consol|menlo|monaco", re.IGNORECASE)
 _GUTTER = re.compile(
-    r"gutter|line-?n(?:o|um)|blob-num|ln-n|crayon-num|\b(?:ln|lnt|gl)\b|user-select: ?none",
+    r"gutter|line-?n(?:o|um)|blob-num|ln-n|crayon-num|\b(?:ln|lnt|gl)\b|select(?:: ?|-)none",
     re.IGNORECASE,
 )
 _DIGITS = re.compile("[0-9]+")

@@ -46,6 +46,9 @@ def find_formulas(page: Page) -> dict[int, str]:
         if box.tag != "script":
             if not box.style.hidden and (tex := _tex(box)):
                 found[index] = tex
+                drawn = element.parent.next_sibling if element.parent else None
+                if isinstance(drawn, Element) and drawn.has_class("katex-html"):
+                    found[page.box_of[drawn]] = ""
         elif element.text.strip() and not page.boxes[box.parent].style.hidden:
             found[index] = on_one_line(element.text)
             for drawn in element.previous_siblings:  # MathJax 2 draws before the source.

@@ -11,6 +11,7 @@ _FIELDS = frozenset("a button del ins label s strike time".split())
 """No number goes on across the edge of one."""
 _NUMBER = re.compile(r"[\d$£¥€￥]")
 _NEW_WORD = re.compile(r"[A-Za-z\d%)][A-Z\d$£¥€]|[.!?][A-Z$£¥€]")
+_GOES_ON = re.compile(r"[$£¥€￥]\d|\d%|\w[.,、。]")
 _LONGEST_LABEL = 60
 
 
@@ -65,6 +66,11 @@ def _cell(page: Page, box: Box) -> Box | None:
     return box
 
 
+def are_one_value(before: str, text: str) -> bool:
+    """Blocks side by side are parts of one price, or a word and its full stop."""
+    return bool(_GOES_ON.fullmatch(before[-1:] + text[:1]))
+
+
 def are_two_fields(page: Page, first: int, before: str, second: int, text: str) -> bool:
     """Texts in two boxes touch, and only a margin, which the page may not have been saved with,
     would keep them apart: a rating and its count, a date and its category, two links.
@@ -72,6 +78,9 @@ def are_two_fields(page: Page, first: int, before: str, second: int, text: str) 
     if text[0] in ".,;:)]、。" or before[-1] in "([":
         return False
     closed, opened = _edges(page, first, second)
+    for side, words, other in (closed, before, text[0]), (opened, text, before[-1]):
+        if side and side[0].tag == "img" and len(words) > 1 and other.isalnum():
+            return True
     links = [box for box in (*closed, *opened) if box.tag == "a"]
     if len({authored_address(link.element, "href") for link in links}) > 1:
         return True

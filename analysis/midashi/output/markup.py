@@ -1,7 +1,7 @@
 """Pieces as plain HTML of a few tags. Every format for reading is made from it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
 from turbohtml import escape
@@ -11,9 +11,8 @@ from midashi.output.pieces import LINE, PARAGRAPH, Container, Inline, Piece, wit
 from midashi.output.tables import TableCell, TableGrid
 from midashi.page import Box, Page
 
-_LONGEST_REPEATED = 400
+LONGEST_REPEATED = 400
 _DITTO = "〃"
-"""Stands for a longer cell in the further rows that it spans."""
 
 
 @dataclass
@@ -22,6 +21,8 @@ class Writer:
     pieces: Sequence[Piece]
     """All of the page's, for the header of a table of which only some rows are written."""
     addresses: Addresses
+    longest_repeated: int = field(default=LONGEST_REPEATED, kw_only=True)
+    """A ditto mark stands for a longer cell in the further rows that it spans."""
 
     def html(self, pieces: Sequence[Piece]) -> str:
         out: list[str] = []
@@ -95,10 +96,11 @@ class Writer:
         def text(cell: TableCell | None, row: int, column: int) -> str:
             if cell is None or not cell.filled:
                 return ""
-            if (row, column) != (cell.row, cell.column) and not grid.repeats(cell, row, column):
-                return ""
-            if cell.length > _LONGEST_REPEATED and (row, column) != (cell.row, cell.column):
-                return _DITTO * (column == cell.column)
+            if (row, column) != (cell.row, cell.column):
+                if not grid.repeats(cell, row, column):
+                    return ""
+                if cell.length > self.longest_repeated and not cell.header:
+                    return _DITTO * (column == cell.column)
             if cell not in texts and cell.row < rows[0]:
                 inside = within(self.pieces, cell.box.span)
                 texts[cell] = self.inline([piece for piece in inside if piece.place.cell is cell])

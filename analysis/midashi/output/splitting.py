@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from semantic_text_splitter import TextSplitter
 
 from midashi.output.markup import Writer
-from midashi.output.pieces import FORMULA, LINE, PARAGRAPH, Piece, Place
+from midashi.output.pieces import FORMULA, LINE, PARAGRAPH, SPACE, Piece, Place
+from midashi.output.tables import TableCell, TableGrid
 from midashi.output.text import to_markdown
 
 TINY = 0.2
@@ -78,12 +79,35 @@ class ChunkSplitter:
         """Markup that leaves no room for the text, such as a long address, is given up."""
         first, last = pieces[0].place, pieces[-1].place
         if first.table and first.table is last.table and self._is_crowded(pieces[-1], 1 - TINY):
-            return [_bare_rows(pieces)]
+            return [self._bare_rows(pieces, first.table)]
         if parts := _blocks(pieces) or _cut(pieces, _sentence_starts) or _cut(pieces, _word_starts):
             return parts
         if _is_whole(pieces[0]) or (first != _BARE and self._is_crowded(pieces[0], 0.5)):
             return [[piece] for piece in pieces] if pieces[1:] else [[_bare(pieces[0])]]
         return _cut(pieces, _halves) or ([[piece] for piece in pieces] if pieces[1:] else [])
+
+    def _bare_rows(self, pieces: Part, grid: TableGrid) -> Part:
+        """A row as a paragraph, with a line for each cell that starts with its column's name."""
+        bare: Part = []
+        last = None
+        for piece in pieces:
+            cell, gap = piece.place.cell, min(piece.gap, LINE)
+            if cell and cell is not last:
+                gap = LINE if last and last.row == cell.row else PARAGRAPH
+                name = self._column_name(grid, cell)
+                if name and self.length(name) < self.size / 3:
+                    bare.append(
+                        Piece(piece.start, piece.start, f"{name}:", gap, _BARE, None, False)
+                    )
+                    gap = SPACE
+            bare.append(replace(_bare(piece), gap=gap))
+            last = cell
+        return bare
+
+    def _column_name(self, grid: TableGrid, cell: TableCell) -> str:
+        rows = grid.header if cell.row >= grid.header.stop else ()
+        names = dict.fromkeys(grid.rows[row].get(cell.column) for row in rows)
+        return " ".join(self.writer.page.quote(name.box.span) for name in names if name).strip()
 
     def _is_crowded(self, piece: Piece, share: float) -> bool:
         markup = self.writer.html([replace(piece, text="x", image=None)])
@@ -101,15 +125,6 @@ def _is_whole(piece: Piece) -> bool:
 
 def _bare(piece: Piece) -> Piece:
     return replace(piece, place=_BARE, image=None)
-
-
-def _bare_rows(pieces: Part) -> Part:
-    """A row as a paragraph, with a cell on each line."""
-    rows = [piece.place.cell and piece.place.cell.row for piece in pieces]
-    return [
-        replace(_bare(piece), gap=min(piece.gap, LINE) if row == before else PARAGRAPH)
-        for piece, row, before in zip(pieces, rows, [None, *rows], strict=False)
-    ]
 
 
 def _blocks(pieces: Part) -> list[Part]:
