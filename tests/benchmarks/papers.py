@@ -5,6 +5,7 @@
 
 import argparse
 import sys
+from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 from time import process_time
@@ -27,7 +28,7 @@ from midashi.systems.distance.trials import GRID, N1, N2, try_grid
 from midashi.systems.repeats import REPEATS, REPEATS_BASIC
 from midashi.systems.repeats.method import RepeatFinder
 from midashi.systems.repeats.parameters import IMPROVEMENTS
-from tests.benchmarks.learned_pages import sources
+from midashi.training.corpora import labelled_pages
 from tests.papers.large_pages import LARGE_PAGES
 
 LANGUAGES = {"real-ja": "Japanese", "real-en": "English"}
@@ -44,6 +45,20 @@ CORPUS_FIGURES = [
     ("records", "records"),
     ("records", "perfect_lists"),
 ]
+FOLDS = 5
+
+
+def sources(corpora):
+    """The pages that are labelled on every layer count as a corpus for each language."""
+    for source in labelled_pages(corpora):
+        if source.corpus == "all-layers":
+            yield source._replace(corpus=f"real-{source.language}")
+        elif source.corpus in ("segments", *dict(CORPUS_FIGURES)):
+            yield source
+
+
+def fold_of(source):
+    return int.from_bytes(sha256(source.site.encode()).digest()[:4]) % FOLDS
 
 
 def on_pages(work, pages, argument=lambda source: source.gold):
@@ -169,10 +184,10 @@ def unseen_sites(corpora, trials):
         ("Real pages", list(zip(real, on_pages(try_grid, real), strict=True))),
     ]:
         scores, sites = {}, []
-        for fold in sorted({source.fold for source, _ in pages}):
-            tested = [trial for source, trial in pages if source.fold == fold]
-            sites += [source.site for source, _ in pages if source.fold == fold]
-            training = [trial for source, trial in known if source.fold != fold]
+        for fold in sorted({fold_of(source) for source, _ in pages}):
+            tested = [trial for source, trial in pages if fold_of(source) == fold]
+            sites += [source.site for source, _ in pages if fold_of(source) == fold]
+            training = [trial for source, trial in known if fold_of(source) != fold]
             for name, cells in choices_of_cell(training, tested).items():
                 chosen = [trial.scores[cell] for trial, cell in zip(tested, cells, strict=True)]
                 scores.setdefault(name, []).extend(chosen)
