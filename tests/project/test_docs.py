@@ -4,6 +4,7 @@ import re
 import shlex
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from tests.serving import midashi
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PACKAGES = ["midashi", "midashi.reporting", "midashi_workbench"]
 
 
 def blocks(page, language):
@@ -40,11 +42,25 @@ def test_commands_on_the_demo_run(page, demo_workspace):
         assert done.returncode == 0, (arguments, done.stderr)
 
 
-def test_links_lead_to_files():
-    targets = [
-        page.parent / target
-        for page in PAGES
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", page.read_text("utf-8"))
+def anchors(page):
+    titles = re.findall(r"(?m)^#+ (.+)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+def test_links_lead_to_files_and_their_sections():
+    links = [
+        (page.parent / file if file else page, anchor)
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
     ]
-    assert targets
-    assert [target for target in targets if not target.exists()] == []
+    assert any(anchor for _, anchor in links)
+    assert [file for file, _ in links if not file.exists()] == []
+    assert [
+        (file, anchor) for file, anchor in links if anchor and anchor not in anchors(file)
+    ] == []
+
+
+def test_the_reference_lists_every_exported_name():
+    reference = (ROOT / "docs" / "api.md").read_text("utf-8")
+    names = [name for package in PACKAGES for name in import_module(package).__all__]
+    assert [name for name in names if not re.search(rf"`{name}[`(]", reference)] == []
