@@ -6,11 +6,13 @@ from midashi.page import Box, Page
 from midashi.page.assets import authored_address, base_url, join_url
 
 _ON_THE_WEB = re.compile(r"https?://", re.IGNORECASE)
+_ROOT = re.compile(r"https?://[^/?#\\]+")
 _SCHEME = re.compile(r"([a-z][a-z\d+.-]*+):", re.IGNORECASE)
 _SAFE_SCHEMES = ("http", "https", "mailto", "tel", "ftp")
 _IGNORED = re.compile("[\x00-\x1f\x7f]")
 _SAVED_BESIDE = re.compile(r"(?:\./)?[^/]+[_.]files/")
-_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
+_DECLARATIONS = ("canonical", "og:url")
+_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
 
 
 def is_on_the_web(address: str) -> bool:
@@ -21,15 +23,12 @@ def page_address(page: Page) -> str:
     """The address that it was read with, else the one that it declares; never a local file's."""
     if page.url and not page.url.startswith("file:"):
         return page.url
-    for element in page.document.select('link[rel="canonical" i], meta[property="og:url"]'):
-        address = (authored_address(element, "href") or element.attr("content") or "").strip()
-        if is_on_the_web(address):
-            return address
+    for element in page.document.iter_elements(("link", "meta")):
+        if (element.attr("rel") or element.attr("property") or "").lower() in _DECLARATIONS:
+            address = (authored_address(element, "href") or element.attr("content") or "").strip()
+            if is_on_the_web(address):
+                return address
     return ""
-
-
-def _first_choice(srcset: str | None) -> str:
-    return "".join((srcset or "").split(maxsplit=1)[:1]).rstrip(",")
 
 
 class Addresses:
@@ -37,7 +36,8 @@ class Addresses:
 
     def __init__(self, page: Page) -> None:
         self._base = base_url(page.document, page_address(page))
-        self._root = join_url(self._base, "/")[:-1] if is_on_the_web(self._base) else ""
+        root = _ROOT.match(self._base)
+        self._root = root[0] if root else ""
 
     def of_link(self, link: Box) -> str:
         return self._resolved(authored_address(link.element, "href"))
@@ -45,15 +45,18 @@ class Addresses:
     def of_image(self, image: Box) -> str:
         """Until a script loads it, an image's `src` is only a stand-in."""
         element = image.element
-        lazy = next(filter(None, map(element.attr, _LAZY_SOURCES)), "")
-        lazy = lazy or _first_choice(element.attr("data-srcset"))
-        choices = lazy, authored_address(element, "src"), _first_choice(element.attr("srcset"))
-        return next(filter(None, map(self._resolved, choices)), "")
+        for name in _SOURCES:
+            written = authored_address(element, name) if name == "src" else element.attr(name)
+            if written and name.endswith("set"):
+                written = "".join(written.split(maxsplit=1)[:1]).rstrip(",")
+            if written and (address := self._resolved(written)):
+                return address
+        return ""
 
     def _resolved(self, written: str) -> str:
         if written[:5] == "data:":
             return ""
-        address = _IGNORED.sub("", written).strip()
+        address = (written if written.isprintable() else _IGNORED.sub("", written)).strip()
         if address in ("", "#", "#!"):
             return ""
         if address.startswith(("https://", "http://")):

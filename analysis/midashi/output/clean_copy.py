@@ -79,7 +79,7 @@ class CleanCopy:
         def close(end: int) -> Iterator[Passage]:
             nonlocal start, body_start, heading, lead
             end = max(body_start, min(end, self.span[1]))
-            body = lead + within(self.pieces, (body_start, end))
+            body = lead + within(self.pieces, (body_start, end)) if body_start < end else lead
             if heading or body:
                 yield Passage(tuple(governing), (start, end), heading, body)
             start, body_start, heading, lead = end, end, [], []

@@ -13,7 +13,7 @@ from midashi.output.code import CodeBlock, code_lines, gutters_beside_code, is_c
 from midashi.output.controls import CONTROL_TAGS, label_of
 from midashi.output.elements import is_undisplayed
 from midashi.output.gaps import are_one_value, are_two_fields, gap_between_blocks
-from midashi.output.inlines import INLINE_TAGS, STRUCK_CLASSES, Inlines
+from midashi.output.inlines import INLINE_TAGS, Inlines, is_struck_by_class
 from midashi.output.lists import LIST_TAGS, item_label, item_numbers
 from midashi.output.pieces import (
     FORMULA,
@@ -96,7 +96,9 @@ class _Cleaner:
                 self.add_run(runs[run])
                 run += 1
             style, parent = box.style, box.parent
-            goes_in = box.end >= start and (index in special or not is_undisplayed(box))
+            goes_in = box.end >= start and (
+                not style.hidden or index in special or not is_undisplayed(box)
+            )
             if goes_in:
                 places[index] = places[parent]
                 blocks[index] = blocks[parent]
@@ -109,7 +111,7 @@ class _Cleaner:
                     or index in special
                     or places[index].grid
                     or "material-" in box.classes
-                    or (box.tag == "span" and not STRUCK_CLASSES.isdisjoint(box.classes.split()))
+                    or (box.classes and box.tag == "span" and is_struck_by_class(box))
                     or (style is not boxes[parent].style and self.differs(box))
                 ):
                     goes_in = self.enter(index, box)
@@ -149,7 +151,8 @@ class _Cleaner:
             self.places[index] = self.inlines.inside(index, place)
             self.add_label(index, box)
             return True
-        if index in self.gutters or (_ICON_FONT.search(box.classes) and not place.cell):
+        is_icon_name = "material-" in box.classes and _ICON_FONT.search(box.classes)
+        if index in self.gutters or (is_icon_name and not place.cell):
             return False
         if is_code(self.page, index) and not box.style.hidden:
             self.add_code(index, box)
@@ -222,7 +225,9 @@ class _Cleaner:
         if not self.gap and isinstance(before, Text):
             edge = before.data[-1:]
             self.gap = SPACE if edge.isspace() or (edge.isdigit() and not alt) else NO_GAP
-        if alt or not is_sign:
+        if alt and (tex := formulas.tex_of_image(self.page, box)):
+            self.add_formula(box.span, tex, run.box)
+        elif alt or not is_sign:
             self.add(run.start, run.end, alt, run.box, None if is_sign else box, False)
 
     def add_text(self, start: int, end: int, text: str, index: int) -> None:

@@ -39,11 +39,12 @@ _DEEPEST = 100
 def find_formulas(page: Page) -> dict[int, str]:
     """The TeX for each box that shows a formula. It is empty for a further copy of one."""
     found = {}
-    for element in page.document.iter_elements(("math", "script", "img")):
-        if not _is_source(element) or (index := page.box_of.get(element)) is None:
+    for element in page.document.iter_elements(("math", "script")):
+        is_source = element.tag == "math" or (element.attr("type") or "").startswith("math/tex")
+        if not is_source or (index := page.box_of.get(element)) is None:
             continue
         box = page.boxes[index]
-        if box.tag != "script":
+        if box.tag == "math":
             if not box.style.hidden and (tex := _tex(box)):
                 found[index] = tex
                 drawn = element.parent.next_sibling if element.parent else None
@@ -68,17 +69,10 @@ def on_one_line(tex: str) -> str:
     return " ".join(_COMMENT.sub(" ", tex).split())
 
 
-def _is_source(element: Element) -> bool:
-    if element.tag == "script":
-        return (element.attr("type") or "").startswith("math/tex")
-    if element.tag == "math":
-        return True
-    classes = element.attr("class") or ""
-    if not classes and isinstance(element.parent, Element):
-        classes = element.parent.attr("class") or ""
-    return ("tex" in classes or "math" in classes or "ql-" in classes) and bool(
-        _PICTURE_OF_TEX.search(classes)
-    )
+def tex_of_image(page: Page, image: Box) -> str:
+    """Empty unless it is a picture of a formula."""
+    is_formula = _PICTURE_OF_TEX.search(image.classes or page.boxes[image.parent].classes)
+    return _tex(image) if is_formula else ""
 
 
 def _tex(box: Box) -> str:

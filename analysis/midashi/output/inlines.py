@@ -12,7 +12,9 @@ _LABEL_TAGS = frozenset("dt h1 h2 h3 h4 h5 h6".split())
 _ITALIC_TAGS = frozenset("i em cite dfn var".split())
 _CODE_TAGS = frozenset("code kbd samp tt".split())
 INLINE_TAGS = _BOLD_TAGS | _LABEL_TAGS | _ITALIC_TAGS | _CODE_TAGS | {"a", "q", "sup", "sub", "del"}
-STRUCK_CLASSES = frozenset("line-through text-decoration-line-through strikethrough strike".split())
+_STRUCK_CLASSES = frozenset(
+    "line-through text-decoration-line-through strikethrough strike".split()
+)
 """They tell where the stylesheet was not saved."""
 _KEPT_IN_CODE = ("a", "sup", "sub", "del")
 
@@ -31,8 +33,9 @@ class Inlines:
         box, inlines = self._page.boxes[index], place.inlines
         above = self._page.boxes[box.parent].style
         added = self._opened_by(index, box, above, in_table=place.grid is not None)
-        if inlines:
-            inlines = tuple(inline for inline in inlines if self._reaches(inline, box, above))
+        if not inlines:
+            return replace(place, inlines=tuple(added)) if added else place
+        inlines = tuple(inline for inline in inlines if self._reaches(inline, box, above))
         if inlines and inlines[-1].tag == "code":  # Markdown has no markup inside code.
             outside = (each for each in added if each.tag in _KEPT_IN_CODE and each not in inlines)
             inlines = (*inlines[:-1], *outside, inlines[-1])
@@ -55,7 +58,7 @@ class Inlines:
             added.append(STRONG)
         if style.italic and (tag in _ITALIC_TAGS or (by_style and not above.italic)):
             added.append(EM)
-        if style.struck or tag == "del" or not STRUCK_CLASSES.isdisjoint(box.classes.split()):
+        if style.struck or tag == "del" or (box.classes and is_struck_by_class(box)):
             added.append(DEL)
         if tag in ("sup", "sub", "q"):  # Resets raise text by position, which styles do not tell.
             added.append(Inline(tag, index))
@@ -86,6 +89,13 @@ class Inlines:
             lines = [self._page.lines[n] for n in self._page.lines_in(box.span)[:_FIRST_LINES]]
             self._labels[link] = max(box.start, max(lines, key=_prominence).start if lines else 0)
         return self._labels[link]
+
+
+def is_struck_by_class(box: Box) -> bool:
+    classes = box.classes
+    return ("strike" in classes or "line-" in classes) and not _STRUCK_CLASSES.isdisjoint(
+        classes.split()
+    )
 
 
 def _prominence(line: Line) -> tuple[bool, bool, float, bool]:

@@ -13,12 +13,13 @@ from midashi.page import Box, Page
 
 LONGEST_REPEATED = 400
 _DITTO = "〃"
+_GAPS = ("", " ", "<br>", "<br>")
 
 
 @dataclass
 class Writer:
     page: Page
-    pieces: Sequence[Piece]
+    pieces: list[Piece]
     """All of the page's, for the header of a table of which only some rows are written."""
     addresses: Addresses
     longest_repeated: int = field(default=LONGEST_REPEATED, kw_only=True)
@@ -43,12 +44,14 @@ class Writer:
         return "".join(out)
 
     def inline(self, pieces: Sequence[Piece]) -> str:
+        if len(pieces) == 1 and not (only := pieces[0]).place.inlines and not only.image:
+            return escape(only.text)  # As most paragraphs are.
         out: list[str] = []
         around: tuple[Inline, ...] = ()
         end_tags: list[str] = []
         for piece in pieces:
             inlines = piece.place.inlines
-            gap = "<br>" if piece.gap >= LINE else " " * piece.gap
+            gap = _GAPS[piece.gap]
             text = escape(piece.text)
             if piece.image:
                 text = self.image(piece.image, text)
@@ -57,7 +60,7 @@ class Writer:
             if inlines is around and piece.gap < LINE:
                 out.append(gap + text if out else text)
                 continue
-            shared = _shared(around, inlines)
+            shared = _shared(around, inlines) if around and inlines else 0
             if piece.gap >= LINE and shared and inlines[shared - 1].tag == "code":
                 shared -= 1
             if out:
@@ -135,6 +138,9 @@ def _blocks(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:
 
 def _nest(out: list[str], before: Sequence[Container], after: Sequence[Container]) -> bool:
     """Close and open lists and quotations. True if an item was the last to be opened."""
+    if before and after and before[:-1] == after[:-1] and _follows(before[-1], after[-1]):
+        out.append("</li><li>" * (before[-1] != after[-1]))  # The next item, as most are.
+        return before[-1] != after[-1]
     shared = _shared(before, after)
     closed, opened = before[shared:], after[shared:]
     goes_on = bool(closed and opened) and _follows(closed[0], opened[0])

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from operator import attrgetter
-from typing import Final, NamedTuple
+from typing import Final
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -27,7 +27,7 @@ PARAGRAPH: Final = 3
 _START = attrgetter("start")
 
 
-class Container(NamedTuple):
+class Container(Struct, frozen=True, gc=False):
     """An item of a list, or a quotation."""
 
     tag: str
@@ -38,7 +38,7 @@ class Container(NamedTuple):
     number: int = 0
 
 
-class Inline(NamedTuple):
+class Inline(Struct, frozen=True, gc=False):
     tag: str
     box: int = -1
     """Tells apart neighbours that must not run together, such as two links."""
@@ -96,11 +96,11 @@ class Piece(Struct, frozen=True, gc=False):
         return self.split([characters[position - self.start]])
 
 
-def within(pieces: Sequence[Piece], span: Span) -> list[Piece]:
+def within(pieces: list[Piece], span: Span) -> list[Piece]:
     """Those in a span, cut to it."""
     start, end = span
     first, after = bisect_left(pieces, start, key=_START), bisect_left(pieces, end, key=_START)
-    found = list(pieces[first:after])
+    found = pieces[first:after]
     if start < end and first and _straddles(pieces[first - 1], start):
         found.insert(0, pieces[first - 1].split_at(start)[1])
     if found and _straddles(found[-1], end):
@@ -108,7 +108,7 @@ def within(pieces: Sequence[Piece], span: Span) -> list[Piece]:
     return found
 
 
-def within_all(pieces: Sequence[Piece], spans: Iterable[Span]) -> list[Piece]:
+def within_all(pieces: list[Piece], spans: Iterable[Span]) -> list[Piece]:
     """Those in any of some spans. Text that is left out between two of them ends a paragraph."""
     found: list[Piece] = []
     for span in spans:
