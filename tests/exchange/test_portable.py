@@ -91,6 +91,15 @@ def test_gold_without_pages_quotes_nothing_and_finds_its_pages_again(workspace, 
     assert copy.splits() == {"example.org": "open"}
 
 
+def test_published_gold_says_when_a_lock_keeps_its_split_out(workspace, tmp_path):
+    dataset, _ = import_files(workspace, {"mine.html": PAGE.encode("cp932")})
+    dataset.set_splits({"mine": "closed"})
+    dataset.lock_split(locked=True)
+    published = write_files(tmp_path / "out", {"tea/gold.json": json.dumps(GOLD)})
+    assert "stays closed" in run_import(workspace, published)[1].outcomes[0].message
+    assert dataset.splits() == {"mine": "closed"}
+
+
 def test_other_gold_is_replaced_only_when_asked(workspace):
     def headings():
         return len(read_gold(dataset, "tea").by_layer["headings"].headings)

@@ -58,7 +58,7 @@ def test_each_excess_is_refused_and_awkward_pages_are_not(workspace, tmp_path):
     refused = {line.split(": ")[1] for line in run.stderr.splitlines() if "the limit of" in line}
     names = ("large.html.gz", "bomb.zip", "bomb.xlsx", "imports.html", "css.html", "elements.html")
     assert refused == {f"in/{name}" for name in names}, run.stderr
-    assert "d: 3 added, 6 failed." in run.stderr
+    assert "d: 3 added, 1 skipped, 6 failed." in run.stderr
 
 
 def test_a_long_list_that_half_changed_is_captured_again(workspace, tmp_path):

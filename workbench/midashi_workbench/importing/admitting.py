@@ -64,13 +64,14 @@ class Admitter:
         with self.dataset.workspace.transaction():
             for number, (name, entry, gold) in enumerate(found, 1):
                 result, note = self._give_gold(entry, gold, "unchanged")
+                row = SheetRow(number, "", gold.url, gold.site, gold.category, gold.query)
+                if result == "updated" and self.was_locked and entry.id not in self.added:
+                    facts[entry.id] = row._replace(site="")
+                    if gold.split not in (None, entry.split):
+                        note = joined_notes(note, f"stays {entry.split}, as the split is locked")
+                elif result == "updated":  # Results are comparable only on the published split.
+                    facts[entry.id] = row._replace(split=gold.split or "")
                 outcomes.append(FileOutcome(name, result, note, entry))
-                if result == "updated":  # Results are comparable only on the published split.
-                    row = SheetRow(number, "", gold.url, gold.site, gold.category, gold.query)
-                    locked = self.was_locked and entry.id not in self.added
-                    facts[entry.id] = (
-                        row._replace(site="") if locked else row._replace(split=gold.split or "")
-                    )
             try:
                 if found:
                     movable = self.added if self.was_locked else index.pages

@@ -89,6 +89,7 @@ class SourceFinder:
     sheets: dict[Path, Sheet] = field(default_factory=dict)
     corpora: list[About] = field(default_factory=list)
     _archives: list[tuple[str, Path]] = field(default_factory=list)
+    _failed: set[Path] = field(default_factory=set)
     _others: list[_File] = field(default_factory=list)
     """Files that are no pages, though a page may use them."""
 
@@ -152,11 +153,13 @@ class SourceFinder:
                     self.report.note(file.shown, "skipped", _no_page(file.path))
             if len(assets) > MOST_UNUSED_LINES:
                 names = ", ".join(_printable(file.path.name) for file in assets)
-                note = f"no page uses {counted(len(assets), 'file')} in it: {names}"
+                note = f"no imported page uses {counted(len(assets), 'file')} in it: {names}"
                 self.report.note(folder.shown, "skipped", note)
                 continue
             for file in assets:
-                self.report.note(file.shown, "skipped", "not a web page, and no page uses it")
+                self.report.note(
+                    file.shown, "skipped", "not a web page, and no imported page uses it"
+                )
 
     def _named_file(self, file: _File) -> None:
         path, suffix = file.path, file.path.suffix.lower()
@@ -177,7 +180,7 @@ class SourceFinder:
                 generic = is_generic(path.name.partition(".")[0])
                 self._page(file, file.name.parent.name if generic else "")
         except MidashiError as error:
-            self.report.note(file.shown, "failed", str(error))
+            self._fail(file, error)
 
     def _found_file(self, file: _File, guess: str) -> None:
         path = file.path
@@ -195,6 +198,11 @@ class SourceFinder:
         except NoHeaderError:
             self._others.append(file)
         except MidashiError as error:
+            self._fail(file, error)
+
+    def _fail(self, file: _File, error: MidashiError) -> None:
+        if file.path not in self._failed:  # It may be named, and found in a folder too.
+            self._failed.add(file.path)
             self.report.note(file.shown, "failed", str(error))
 
     def _folder(self, top: _File) -> None:
@@ -249,7 +257,8 @@ class SourceFinder:
             self.corpora.append(read_about(file.path))
 
     def _sheet(self, file: _File, *, named: bool) -> None:
-        self.sheets[file.path] = read_sheet(file.path, file.shown, named=named)
+        if named or file.path not in self.sheets:
+            self.sheets[file.path] = read_sheet(file.path, file.shown, named=named)
 
     def _label_studio(self, file: _File) -> None:
         """Its tasks become a portable corpus, which is then imported like any other."""
