@@ -11,7 +11,7 @@ BODY = """
 <ul><li>first<li class="md:big">second <span style="font-size:120%">span</span></ul></div>
 <font size=+2 color=chucknorris><b>font<table><tr><th>head<td>cell</table></b></font>
 <font size=1 color=0f0 face=monospace>tiny</font><pre>pre</pre><button>button</button>
-<p hidden>hidden</p><dialog>dialog</dialog><video>fallback</video>
+<p hidden>hidden</p><dialog>dialog</dialog><video>fallback</video><progress>70%</progress>
 <details><summary>summary</summary>details</details>
 <div popover>popover</div><button disabled>disabled</button>
 <form>form<input required placeholder=a><i>empty</i><input value=b><i>filled</i></form>

@@ -44,6 +44,11 @@ def authored_address(element: Element, name: str) -> str:
     return element.attr(f"data-midashi-{name}") or element.attr(name) or ""
 
 
+def is_url(text: str) -> bool:
+    """Whether it is an address on the web."""
+    return text[:8].lower().startswith(("http://", "https://"))
+
+
 def is_data_url(url: str) -> bool:
     return url[:5].lower() == "data:"
 

@@ -13,9 +13,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from midashi.archives.capture import Capture, Response, is_url
+from midashi.archives.capture import Capture, Response
 from midashi.errors import MidashiError, PageError
 from midashi.page import SCREEN_HEIGHT, SCREEN_WIDTH, FolderAssets
+from midashi.page.assets import is_url
 from midashi.page.document import parse_document
 from midashi.page.encoding import decode
 from midashi_workbench.importing.embedding import is_asset

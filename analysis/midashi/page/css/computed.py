@@ -39,7 +39,7 @@ _CUTTING_TAGS = _HEADING_TAGS | frozenset(
 _INLINE = frozenset(
     "inline inline-block inline-flex inline-grid inline-table contents ruby none".split()
 )
-_MEDIA = ("audio", "video")
+_HOLDS_FALLBACK = ("audio", "video", "meter", "progress")
 _NIL = frozenset(("0", "0px", "0rem", "0em"))
 _CLIPPING = frozenset(("opacity", "height", "max-height", "grid-template-rows"))
 _SPECK = _NIL | {"1px", ".0625rem", "0.0625rem"}
@@ -161,7 +161,7 @@ class Resolver:
         elif (floated or above.display in _LAYS_OUT_ITEMS) and display.startswith("inline"):
             display = display[7:] or "block"
         redundant = above.redundant or get("redundant", False)
-        undisplayed = parent.undisplayed or redundant or display == "none" or tag in _MEDIA
+        undisplayed = parent.undisplayed or redundant or display == "none" or tag in _HOLDS_FALLBACK
         invisible = get("visibility") == "hidden" if "visibility" in longhands else parent.invisible
         folded = get("folded", "")
         if display == "none":
