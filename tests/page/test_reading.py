@@ -35,6 +35,7 @@ MATH = "<math><semantics><mi>r</mi><annotation>\\rho</annotation></semantics></m
             ["Price in yen list"],
         ),
         ("<h2>Price <i style=float:left></i>list</h2>", ["Price list"]),
+        (f"<p>{MATH}</p><p aria-hidden=true>Next", ["r", "Next"]),
         (f"<p>So {MATH} is small", ["So r is small"]),
         (
             f"<p>So <span><span style={SR_ONLY!r}>{MATH}</span> <span aria-hidden=true>"

@@ -52,9 +52,13 @@ def formula_copies(document: Document) -> Iterator[tuple[Element, Element]]:
         if type(wrapper) is not Element or wrapper.text.strip() != math.text.strip():
             continue
         for drawing in map(_adjacent, (wrapper.next_siblings, wrapper.previous_siblings)):
-            if drawing and drawing.attr("aria-hidden") == "true":
-                yield (drawing, wrapper) if drawing.tag == "img" else (wrapper, drawing)
-                break
+            if not drawing or drawing.attr("aria-hidden") != "true":
+                continue
+            if drawing.tag == "img" and drawing.attr("alt"):
+                yield drawing, wrapper
+            elif wrapper.tag in ("span", "mjx-assistive-mml"):
+                yield wrapper, drawing
+            break
 
 
 def _adjacent(siblings: Iterator[Node]) -> Element | None:

@@ -15,7 +15,7 @@ _CONTROL = "input, select, textarea"
 _UNFILLED = "[required]:not([value], select, :disabled)"
 _PSEUDO_CLASSES = {
     **dict.fromkeys(
-        "host host-context state popover-open indeterminate in-range out-of-range has-slotted "
+        "host host-context state popover-open in-range out-of-range has-slotted "
         "target-current target-before target-after interest-source interest-target "
         "-internal-autofill-selected active-view-transition active-view-transition-type xr-overlay "
         "window-inactive horizontal vertical start end increment decrement single-button "
@@ -23,6 +23,7 @@ _PSEUDO_CLASSES = {
         "-webkit-full-screen-ancestor -webkit-full-page-media".split(),
         _NEVER,
     ),
+    "indeterminate": ":not(:hover):where(progress:not([value]))",
     "open": "[open]",
     "defined": ":not(:hover)",  # An element that waits for its script is read too.
     "placeholder-shown": "[placeholder]:where(:not([value]), [value=''])",
