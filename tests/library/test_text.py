@@ -195,6 +195,7 @@ def test_a_title_does_not_tear_code_apart():
         ("<ol type=a start=2><li>x<li>y</ol>", "- b. x\n- c. y"),
         ("<ol style=list-style:upper-roman><li value=4>x</ol>", "- IV. x"),
         ("<ol style=list-style:katakana start=2><li>甲</ol>", "- イ. 甲"),
+        ("<ol style=display:table><li>x<li>y</ol>", "1. x\n2. y"),
         ("<ol style=list-style:none><li>（1）申請</ol>", "- （1）申請"),
     ],
 )

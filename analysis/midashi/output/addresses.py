@@ -3,9 +3,8 @@
 import re
 
 from midashi.page import Box, Page
-from midashi.page.assets import authored_address, base_url, join_url
+from midashi.page.assets import authored_address, base_url, is_url, join_url
 
-_ON_THE_WEB = re.compile(r"https?://", re.IGNORECASE)
 _ROOT = re.compile(r"https?://[^/?#\\]+")
 _SCHEME = re.compile(r"([a-z][a-z\d+.-]*+):", re.IGNORECASE)
 _SAFE_SCHEMES = ("http", "https", "mailto", "tel", "ftp")
@@ -15,10 +14,6 @@ _DECLARATIONS = ("canonical", "og:url")
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
 
 
-def is_on_the_web(address: str) -> bool:
-    return bool(_ON_THE_WEB.match(address))
-
-
 def page_address(page: Page) -> str:
     """The address that it was read with, else the one that it declares; never a local file's."""
     if page.url and not page.url.startswith("file:"):
@@ -26,7 +21,7 @@ def page_address(page: Page) -> str:
     for element in page.document.iter_elements(("link", "meta")):
         if (element.attr("rel") or element.attr("property") or "").lower() in _DECLARATIONS:
             address = (authored_address(element, "href") or element.attr("content") or "").strip()
-            if is_on_the_web(address):
+            if is_url(address):
                 return address
     return ""
 

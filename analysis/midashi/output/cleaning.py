@@ -26,7 +26,7 @@ from midashi.output.pieces import (
     Piece,
     Place,
 )
-from midashi.output.tables import read_grid
+from midashi.output.tables import is_table, read_grid
 from midashi.page import IMAGE, Box, Page, Run
 from midashi.page.collection import collection_paused
 from midashi.page.images import is_icon
@@ -40,7 +40,6 @@ _NOTABLE = frozenset("br li blockquote table pre xmp listing plaintext".split())
 )
 _BLANK = re.compile("[\u200b-\u200d\u2060\ufeff\ue000-\uf8ff]+")
 """Characters of no width, and the pictures of icon fonts."""
-_ICON_FONT = re.compile("material-(?:icons|symbols)")
 _SET_OFF = frozenset(("code", "sup", "sub", "formula"))
 _LINE_ENDS = re.compile(r"(\n\s*)")
 
@@ -62,9 +61,6 @@ class _Cleaner:
         self.labels = labels
         self.formulas = formulas.find_formulas(page)
         self.gutters = set(gutters_beside_code(page))
-        self.aria_tables = {
-            page.box_of.get(table) for table in page.document.select("[role=table], [role=grid]")
-        }
         self.pieces: list[Piece] = []
         self.places = [Place()] * len(page.boxes)
         self.blocks = [0] * len(page.boxes)
@@ -87,7 +83,8 @@ class _Cleaner:
 
     def walk(self, start: int, end: int) -> None:
         boxes, runs, places, blocks = self.boxes, self.page.runs, self.places, self.blocks
-        special = self.formulas.keys() | self.aria_tables | self.gutters
+        aria_tables = self.page.document.select("[role=table], [role=grid]")
+        special = {*self.formulas, *self.gutters, *(self.page.box_of.get(t) for t in aria_tables)}
         wanted = self.page.runs_in((start, end))
         run, after_runs = wanted.start, wanted.stop
         index = 1
@@ -151,7 +148,7 @@ class _Cleaner:
             self.places[index] = self.inlines.inside(index, place)
             self.add_label(index, box)
             return True
-        is_icon_name = "material-" in box.classes and _ICON_FONT.search(box.classes)
+        is_icon_name = "material-icons" in box.classes or "material-symbols" in box.classes
         if index in self.gutters or (is_icon_name and not place.cell):
             return False
         if is_code(self.page, index) and not box.style.hidden:
@@ -159,16 +156,14 @@ class _Cleaner:
             return False
         if place.grid and (cell := place.grid.cells.get(index)):
             place = replace(place, cell=cell)
-        elif not place.grid and (
-            tag == "table" or box.style.display == "table" or index in self.aria_tables
-        ):
-            place = replace(place, grid=read_grid(self.page, index, self.title_starts))
         elif tag in LIST_TAGS:
             place = self.open_list(index, box, place)
         elif tag == "li":
             place = self.last_items[box.parent] = self.open_item(index, box, place)
         elif tag == "blockquote" and not place.grid:
             place = _inside(place, Container(tag, index))
+        elif tag not in INLINE_TAGS and not place.grid and is_table(self.boxes, index):
+            place = replace(place, grid=read_grid(self.page, index, self.title_starts))
         self.places[index] = self.inlines.inside(index, place)
         return True
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from midashi.output.code import is_code
-from midashi.output.tables import read_grid
+from midashi.output.tables import is_table, read_grid
 from midashi.page import Page
 from midashi.structure import Span, overlap
 
@@ -17,8 +17,8 @@ def whole_blocks(page: Page, content: Sequence[Span], title_starts: Sequence[int
 
     @cache
     def is_block(index: int) -> bool:
-        is_table = page.boxes[index].tag == "table" and read_grid(page, index, title_starts)
-        return bool(is_table) or is_code(page, index)
+        has_grid = is_table(page.boxes, index) and read_grid(page, index, title_starts)
+        return bool(has_grid) or is_code(page, index)
 
     def block_around(index: int) -> Span | None:
         around = []

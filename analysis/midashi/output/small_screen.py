@@ -11,11 +11,11 @@ from html import escape
 from itertools import pairwise
 from typing import NamedTuple
 
-from midashi.output.addresses import is_on_the_web
 from midashi.output.clean_copy import CleanCopy
 from midashi.output.markup import Writer
 from midashi.output.pieces import Inline, Piece, within
 from midashi.page import Box, Line, Page, image_size
+from midashi.page.assets import is_url
 from midashi.page.images import image_source
 from midashi.structure import Segment, Span, Structure, outer_first, overlap, parents
 
@@ -204,7 +204,7 @@ class _PhoneWriter(Writer):
         if inline.tag != "a":
             return super().tags(inline)
         address = self.addresses.of_link(self.page.boxes[inline.box]) if self.links else ""
-        return super().tags(inline) if is_on_the_web(address) else ("<u>", "</u>")
+        return super().tags(inline) if is_url(address) else ("<u>", "</u>")
 
     def image(self, box: Box, alt: str) -> str:
         """Further uses of an image refer to one rule, or they would each hold a copy."""

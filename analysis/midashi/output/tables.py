@@ -70,8 +70,17 @@ class TableGrid:
         return not is_row_label and names.get(column) is not names.get(column - 1)
 
 
+def is_table(boxes: Sequence[Box], index: int) -> bool:
+    """By its tag, its role or its display. It may still only lay the page out."""
+    box = boxes[index]
+    if box.style.display == "table" and box.tag != "table":
+        opening = boxes[index + 1 : min(index + 3, box.last) + 1]
+        if any(part.style.display == "table-row" for part in opening):
+            return True
+    return box.tag == "table" or box.element.attr("role") in ("table", "grid")
+
+
 def read_grid(page: Page, index: int, title_starts: Sequence[int]) -> TableGrid | None:
-    """Of a `table`, or of an element that has that role or display."""
     if page.boxes[index].element.attr("role") in ("presentation", "none"):
         return None
     grid = _slots(page, index)
