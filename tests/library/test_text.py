@@ -76,6 +76,7 @@ def rows(markup, *titles):
             "Form<img src=p.gif width=9 alt=PDF>here<img src=p.gif width=9 alt=new>.",
             "Form PDF here new.",
         ),
+        ("5<font style='position:relative;top:-4px;font-size:7pt'>2</font> men", "5 2 men"),
         ("fer&shy;ry and/&#8203;or", "ferry and/or"),
         ("Well done <img class=emoji alt=🎉 src=e.svg> all", "Well done 🎉 all"),
     ],

@@ -84,6 +84,9 @@ def are_two_fields(page: Page, first: int, before: str, second: int, text: str) 
     links = [box for box in (*closed, *opened) if box.tag == "a"]
     if len({authored_address(link.element, "href") for link in links}) > 1:
         return True
+    is_resized = page.boxes[first].style.size != page.boxes[second].style.size
+    if is_resized and before[-1].isdigit() and text[0].isdigit():  # Raised by its position.
+        return True
     if len(before) == 1 and not (before.isdigit() and _are_unlike(closed, opened)):
         return False  # An initial, or a word or number that is set sign by sign.
     if before[-1].isdigit() and _NUMBER.match(text):
