@@ -1,5 +1,9 @@
+import errno
+import os
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 from threading import Event
 
@@ -33,8 +37,34 @@ def set_aside(workspace, name="tea"):
         dataset.remove_pages(["shop"])
 
 
-@pytest.mark.parametrize("change", [rename, set_aside])
-def test_a_killed_change_happens_whole_or_not_at_all(stored, tmp_path, change):
+def replace_page(workspace):
+    dataset = Dataset(workspace, "tea")
+    with workspace.transaction():
+        journal.write(workspace.hidden / "new" / "snapshot.html", b"<p>New")
+        dataset.adopt_page("shop", workspace.hidden / "new")
+        dataset.describe("Replaced")
+
+
+@pytest.fixture
+def two_disks(monkeypatch):
+    """As when `datasets` is a link to another disk: nothing can be renamed into or out of it."""
+    replace = Path.replace
+
+    def within_a_disk(source, target):
+        if ("datasets" in source.parts) != ("datasets" in target.parts):
+            raise OSError(errno.EXDEV, "Invalid cross-device link")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", within_a_disk)
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
+
+
+@pytest.mark.parametrize("change", [rename, set_aside, replace_page])
+def test_a_killed_change_happens_whole_or_not_at_all(stored, tmp_path, two_disks, change):
     before = stored_files(stored)
     whole = Workspace(shutil.copytree(stored.root, tmp_path / "whole"))
     change(whole)
@@ -47,16 +77,72 @@ def test_a_killed_change_happens_whole_or_not_at_all(stored, tmp_path, change):
     assert undone > 10
 
 
-def test_undoing_can_itself_be_killed(stored, tmp_path):
+def test_ctrl_c_at_any_line_leaves_all_or_nothing_and_a_workspace_that_works(stored):
+    def interrupted_at(line):
+        lines = count()
+
+        def trace(frame, event, argument):
+            if event == "line" and next(lines) == line:
+                raise KeyboardInterrupt
+            return trace if frame.f_code.co_filename == journal.__file__ else None
+
+        earlier = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            with stored.transaction():
+                journal.write(stored.root / "one", str(line).encode())
+                with stored.transaction():
+                    journal.write(stored.root / "other", str(line).encode())
+        except KeyboardInterrupt:
+            return True
+        finally:
+            sys.settrace(earlier)
+        return False
+
+    files = stored.root / "one", stored.root / "other"
+    for line in count():
+        for file in files:
+            journal.write(file, b"old")
+        if not interrupted_at(line):
+            break
+        assert not (stored.hidden / "journal").exists()
+        assert {file.read_text() for file in files} in ({"old"}, {str(line)})
+    assert line > 50
+
+
+def test_a_disk_that_fills_up_leaves_the_workspace_as_it_was(stored, monkeypatch):
+    def write_to_disk(descriptor):
+        if next(writes) >= room:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = stored_files(stored)
+    monkeypatch.setattr(os, "fsync", write_to_disk)
+    for room in range(1, 7):
+        writes = count()
+        with pytest.raises(MidashiError, match="No space left"):
+            rename(stored)
+        assert stored_files(stored) == before, room
+
+
+def test_a_link_to_a_disk_that_is_not_mounted_stays(tmp_path):
+    workspace = Workspace(tmp_path)
+    workspace.datasets.symlink_to(tmp_path / "not-mounted")
+    with pytest.raises(MidashiError, match="Could not write"):
+        workspace.start_with_demo()
+    assert workspace.datasets.is_symlink()
+
+
+def test_undoing_can_itself_be_killed(stored, tmp_path, two_disks):
     def unfinished(workspace):
         with workspace.transaction():
+            replace_page(workspace)
             rename(workspace)
             set_aside(workspace, "coffee")
             for number in range(100):
                 Dataset(workspace, "coffee").describe(f"Version {number}")
 
     before = stored_files(stored)
-    assert killed_at(120, unfinished, stored)
+    assert killed_at(200, unfinished, stored)
     copies = after_each_kill(stored, Workspace.settle, tmp_path)
     assert {stored_files(copy) == before for copy in copies} == {True}
 
@@ -100,8 +186,8 @@ def test_a_renamed_dataset_is_found_by_its_old_name_until_that_is_taken(stored):
 
 def test_a_journal_from_elsewhere_cannot_reach_outside_the_workspace(stored, tmp_path):
     (tmp_path / "thesis.tex").write_text("Mine")
-    step = b'{"workspace": "/elsewhere", "path": "../thesis.tex", "back": null}'
-    journal.write(stored.hidden / "journal" / "0.step", step)
+    step = b'{"path": "../thesis.tex", "back": null, "journal_inode": 0}'
+    journal.write(stored.hidden / "journal" / "1.step", step)
     with pytest.raises(MidashiError, match="outside the workspace"):
         dataset_names(stored)
     assert (tmp_path / "thesis.tex").read_text() == "Mine"

@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from os.path import lexists
 from pathlib import Path
 
 import msgspec
@@ -25,9 +26,10 @@ _recording: ContextVar["Journal | None"] = ContextVar("journal", default=None)
 class _UndoStep(msgspec.Struct):
     """Move `path` to `back`, or delete it if there is no way back. Taking it twice does no harm."""
 
-    workspace: str
     path: str
     back: str | None
+    journal_inode: int
+    """Tells a journal that was written here from one that came with a copy of the workspace."""
 
 
 class Journal:
@@ -44,7 +46,6 @@ class Journal:
     def recover(self) -> None:
         """Undo what a dead writer left. The caller holds the workspace's lock."""
         if self.is_pending():
-            self._steps = len(list(self._folder.glob("*.step")))
             self._roll_back(0)
             self._close()
 
@@ -52,27 +53,31 @@ class Journal:
     def recording(self) -> Iterator[None]:
         """Undo what the block wrote if it raises. An inner block undoes only its own writes."""
         journal = self._active()
-        start, token = journal._steps, _recording.set(journal)
+        start, outer = journal._steps, _recording.get()
         try:
+            _recording.set(journal)
             yield
+            _recording.set(outer)
+            if journal is self:
+                self._close()
         except BaseException:
+            _recording.set(outer)
             journal._roll_back(start)
+            if journal is self:
+                self._close()
             raise
-        finally:
-            _recording.reset(token)
-        if journal is self:
-            self._close()
 
     def will_create(self, path: Path) -> None:
         """Undoing it also removes the folders that are made for it."""
-        if missing := [place for place in (path, *path.parents) if not place.exists()]:
+        if missing := [place for place in (path, *path.parents) if not lexists(place)]:
             self.will_move(None, missing[-1])
 
     def will_move(self, source: Path | None, target: Path) -> None:
         back = source.relative_to(self._root).as_posix() if source else None
-        step = _UndoStep(str(self._root), target.relative_to(self._root).as_posix(), back)
-        _write(self._folder / f"{self._steps}.step", msgspec.json.encode(step))
+        self._folder.mkdir(exist_ok=True)
+        step = _UndoStep(target.relative_to(self._root).as_posix(), back, self._inode())
         self._steps += 1
+        _write(self._folder / f"{self._steps}.step", msgspec.json.encode(step))
 
     def spare_path(self) -> Path:
         return self._folder / secrets.token_hex(8)
@@ -83,16 +88,21 @@ class Journal:
         return outer if outer and outer._folder == self._folder else self
 
     def _roll_back(self, to_step: int) -> None:
-        while self._steps > to_step:
-            file = self._folder / f"{self._steps - 1}.step"
+        """Goes by the steps on disk: an interruption can fall between one and its count."""
+        numbers = (int(file.stem) for file in self._folder.glob("*.step"))
+        for number in sorted((number for number in numbers if number > to_step), reverse=True):
+            file = self._folder / f"{number}.step"
             step = msgspec.json.decode(file.read_bytes(), type=_UndoStep)
             path = self._located(step.path, step)
             if step.back is None:
                 _delete(path)
-            elif path.exists():
-                _move(path, self._located(step.back, step))
+            else:
+                back = self._located(step.back, step)
+                _delete(_in_transit(path))
+                _delete(_in_transit(back))
+                if lexists(path):
+                    _move(path, back)
             file.unlink()
-            self._steps -= 1
 
     def _close(self) -> None:
         """Keep the files as they are now. The one rename is the moment of commitment."""
@@ -105,9 +115,12 @@ class Journal:
     def _located(self, name: str, step: _UndoStep) -> Path:
         """A journal that came with someone else's workspace may not reach outside it."""
         path = self._root / name
-        if step.workspace != str(self._root) and self._root not in path.resolve().parents:
+        if step.journal_inode != self._inode() and self._root not in path.resolve().parents:
             raise OSError(errno.EPERM, f"{self._folder} names a file outside the workspace")
         return path
+
+    def _inode(self) -> int:
+        return self._folder.stat().st_ino
 
 
 def write(path: Path, data: bytes) -> None:
@@ -141,7 +154,7 @@ def copy_folder(source: Path, target: Path) -> None:
 
 def remove(path: Path) -> None:
     """A file or folder, if it is there."""
-    if path.exists() and (journal := _journal_of(path)):
+    if lexists(path) and (journal := _journal_of(path)):
         spare = journal.spare_path()
         journal.will_move(path, spare)
         _move(path, spare)
@@ -180,10 +193,32 @@ def _write(path: Path, data: bytes) -> None:
 
 def _move(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    if source.parent.stat().st_dev != target.parent.stat().st_dev:  # A folder is linked elsewhere.
+    try:
+        _rename(source, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        _move_between_disks(source, target)
+
+
+def _move_between_disks(source: Path, target: Path) -> None:
+    """Undoing trusts whatever it finds at `target`, so that is whole as long as it is needed."""
+    arriving, leaving = _in_transit(target), _in_transit(source)
+    if source.is_dir():
+        shutil.copytree(source, arriving, symlinks=True)
         _delete(target)
-        shutil.move(source, target)
-        return
+    else:
+        shutil.copy2(source, arriving)
+    _rename(arriving, target)
+    _rename(source, leaving)
+    _delete(leaving)
+
+
+def _in_transit(path: Path) -> Path:
+    return path.with_name(f".{path.name}.moving")
+
+
+def _rename(source: Path, target: Path) -> None:
     for pause in REPLACE_PAUSES:
         with suppress(PermissionError):
             source.replace(target)
@@ -193,7 +228,7 @@ def _move(source: Path, target: Path) -> None:
 
 
 def _delete(path: Path) -> None:
-    if path.is_dir():
+    if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
