@@ -6,7 +6,6 @@ when it is next written. A field that is added with a default needs no migration
 
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ import msgspec
 from msgspec import Struct
 
 from midashi.structure import Layer, Structure, statement
-from midashi_workbench.store.provenance import layer_digest
+from midashi_workbench.store.provenance import MergeInput, layer_digest
 
 Json = dict[str, Any]
 
@@ -33,13 +32,15 @@ class _Merge1(Struct):
     result: str
 
 
-class _Revised(Struct):
+class _Marks1(Struct):
+    """What migrating needs of a person's record, which may be of either format by now."""
+
     revision: int = 0
+    status: dict[Layer, dict[str, str]] = {}
     marks: Structure = Structure()
 
 
-class _Annotation1(_Revised):
-    status: dict[Layer, Any] = {}
+class _Annotation1(_Marks1):
     provenance: str = ""
     merges: dict[Layer, _Merge1] = {}
 
@@ -47,22 +48,30 @@ class _Annotation1(_Revised):
 def _annotation_2(record: Json, path: Path) -> Json:
     """Format 1 told provenance in one sentence for all layers, and digested Python's `repr`."""
     old = msgspec.convert(record, _Annotation1)
-    source, editors, credits = [], [], {}
+    folder = path.parents[1] if path.suffix == ".jsonl" else path.parent
+    source, editors, annotators, adjudicators = [], [], {}, {}
     for part in filter(None, old.provenance.split("; ")):
-        if not (credit := _CREDIT.fullmatch(part)):
+        credit = match.groupdict("") if (match := _CREDIT.fullmatch(part)) else {}
+        if editor := credit.get("editor"):
+            editors.append(editor)
+        elif (name := credit.get("annotator")) and _record_of(name, folder):
+            annotators[credit["layer"]] = name
+        elif credit.get("layer") in old.merges:
+            adjudicators[credit["layer"]] = credit["adjudicator"]
+        else:  # An imported sentence may read like one of ours.
             source.append(part)
-        elif credit["editor"]:
-            editors.append(credit["editor"])
-        else:
-            credits[credit["layer"]] = credit.groupdict("")
     provenance = {}
     for layer in _FIRST_LAYERS:
-        credit_given = credits.get(layer, {})
         if merge := old.merges.get(layer):
-            made = _merge_2(merge, layer, old.marks, path)
-            made["adjudicator"] = credit_given.get("adjudicator", "")
-        elif annotator := credit_given.get("annotator"):
-            made = {"annotator": annotator}
+            is_unedited = _layer_digest_1(old.marks, layer) == merge.result
+            made: Json = {
+                "rule": merge.rule,
+                "adjudicator": adjudicators.get(layer, ""),
+                "inputs": _inputs_2(merge, layer, folder),
+                "digest": layer_digest(old.marks, layer) if is_unedited else "",
+            }
+        elif layer in annotators:
+            made = {"annotator": annotators[layer]}
         else:
             made = {"source": "; ".join(source)}
         if layer in old.status and (editors or any(made.values())):
@@ -70,29 +79,34 @@ def _annotation_2(record: Json, path: Path) -> Json:
     return record | {"provenance": provenance, "layers": _FIRST_LAYERS}
 
 
-def _merge_2(merge: _Merge1, layer: Layer, gold: Structure, path: Path) -> Json:
-    """A new digest is given only to marks that the old one shows to be unchanged."""
-    folder = path.parents[1] if path.suffix == ".jsonl" else path.parent
-    people = {}
-    for name in merge.revisions:
-        with suppress(FileNotFoundError):
-            text = (folder / f"{Path(name).name}.json").read_text("utf-8-sig")
-            people[name] = msgspec.json.decode(text, type=_Revised)
-    inputs = "\n".join(name + _layer_digest_1(r.marks, layer) for name, r in people.items())
-    digests = {
-        name: layer_digest(record.marks, layer)
-        for name, record in people.items()
-        if _digest_1(inputs) == merge.inputs or record.revision == merge.revisions[name]
+def _inputs_2(merge: _Merge1, layer: Layer, folder: Path) -> dict[str, MergeInput]:
+    """One old digest covers everyone's marks. If it no longer fits, revisions tell who changed."""
+    revisions = merge.revisions
+    done = {
+        name: record
+        for name in revisions
+        if (record := _record_of(name, folder)) and record.status.get(layer) == {"state": "done"}
     }
-    unedited = _layer_digest_1(gold, layer) == merge.result
+    inputs = "\n".join(name + _layer_digest_1(r.marks, layer) for name, r in done.items())
+    if _digest_1(inputs) == merge.inputs:
+        # After a page was captured again, `revisions` also named those who had skipped it.
+        revisions = {name: revisions[name] for name in done}
+    else:
+        done = {name: r for name, r in done.items() if r.revision == revisions[name]}
+        if len(done) == len(revisions):  # The change was made by hand, or in another clone.
+            done = {}
     return {
-        "rule": merge.rule,
-        "inputs": {
-            name: {"revision": revision, "digest": digests.get(name, "")}
-            for name, revision in merge.revisions.items()
-        },
-        "digest": layer_digest(gold, layer) if unedited else "",
+        name: MergeInput(revision, layer_digest(done[name].marks, layer) if name in done else "")
+        for name, revision in revisions.items()
     }
+
+
+def _record_of(name: str, folder: Path) -> _Marks1 | None:
+    try:
+        text = (folder / f"{Path(name).name}.json").read_text("utf-8-sig")
+    except (OSError, ValueError):
+        return None
+    return msgspec.json.decode(text, type=_Marks1)
 
 
 def _layer_digest_1(marks: Structure, layer: Layer) -> str:

@@ -40,8 +40,8 @@ class Provenance(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Where the marks first came from, in words."""
         if self.rule is None:
             return f"{layer} by {self.annotator}" if self.annotator else self.source
-        adjudicated = self.rule == "adjudication"
-        how = f"adjudicated by {self.adjudicator}" if adjudicated else f"merged by {self.rule}"
+        how = "adjudicated" if self.rule == "adjudication" else f"merged by {self.rule}"
+        how += f" by {self.adjudicator}" if self.adjudicator else ""
         return f"{layer} of {', '.join(self.inputs)}, {how}"
 
 
