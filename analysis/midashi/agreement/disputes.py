@@ -9,7 +9,7 @@ from midashi.scoring.spans import overlaps, size
 from midashi.structure import AnyMark, Span, crosses, outer_first, spans_in
 
 
-class Version(NamedTuple):
+class DisputeVersion(NamedTuple):
     people: tuple[str, ...]
     marks: tuple[AnyMark, ...]
     bare: frozenset[AnyMark]
@@ -20,9 +20,9 @@ class Dispute(NamedTuple):
     bare: frozenset[AnyMark]
     """What all its versions say. It is the same dispute for as long as this is."""
     span: Span
-    versions: tuple[Version, ...]
+    versions: tuple[DisputeVersion, ...]
     """The most popular first. One of them has no marks, even if nobody chose that."""
-    majority: Version | None
+    majority: DisputeVersion | None
 
 
 def find_disputes(votes: LayerVotes) -> tuple[list[AnyMark], list[Dispute]]:
@@ -45,7 +45,9 @@ def _dispute(votes: LayerVotes, disputed: Mapping[AnyMark, Mapping[str, AnyMark]
         backers[tuple(bare for bare, marks in disputed.items() if name in marks)].append(name)
     backers.setdefault((), [])
     versions = tuple(
-        Version(tuple(people), tuple(combined(disputed[m].values()) for m in own), frozenset(own))
+        DisputeVersion(
+            tuple(people), tuple(combined(disputed[m].values()) for m in own), frozenset(own)
+        )
         for own, people in sorted(backers.items(), key=lambda version: -len(version[1]))
     )
     starts, ends = zip(*(mark.span for version in versions for mark in version.marks), strict=True)

@@ -25,7 +25,7 @@ from midashi_workbench.translation import t
 QUOTED = 24
 
 
-class Choices(msgspec.Struct, frozen=True):
+class DecisionRequest(msgspec.Struct, frozen=True):
     chosen: dict[str, str] = {}
     """The key of a version by that of its dispute."""
     save_inputs: str = ""
@@ -35,13 +35,13 @@ class Choices(msgspec.Struct, frozen=True):
 
 async def adjudicate(request: Request) -> Response:
     try:
-        choices = msgspec.json.decode(await request.body() or b"{}", type=Choices)
+        choices = msgspec.json.decode(await request.body() or b"{}", type=DecisionRequest)
     except msgspec.DecodeError as error:
         raise MidashiError(f"These are no decisions: {error}.") from None
     return JSONResponse(await run_in_threadpool(_answer, request, choices))
 
 
-def _answer(request: Request, choices: Choices) -> dict[str, Any]:
+def _answer(request: Request, choices: DecisionRequest) -> dict[str, Any]:
     viewer, layer = viewer_of(request), request.path_params["layer"]
     access.require_curator(viewer)
     dataset, page_id = requested_page(request)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from midashi.agreement.disputes import Dispute, Version, find_disputes
+from midashi.agreement.disputes import Dispute, DisputeVersion, find_disputes
 from midashi.agreement.merging import as_layer
 from midashi.agreement.votes import LayerVotes
 from midashi.errors import MidashiError
@@ -28,12 +28,12 @@ class Adjudication:
         self.chosen = read_decisions(dataset, page_id, layer, self.disputes)
         """A dispute whose marks have changed is open again."""
 
-    def decide(self, choices: Iterable[tuple[Dispute, Version]]) -> None:
+    def decide(self, choices: Iterable[tuple[Dispute, DisputeVersion]]) -> None:
         if new := {dispute.bare: version.bare for dispute, version in choices}:
             add_decisions(self.dataset, self.page_id, self.layer, self.disputes, new)
             self.chosen |= new
 
-    def choice(self, dispute: Dispute) -> Version | None:
+    def choice(self, dispute: Dispute) -> DisputeVersion | None:
         return next((v for v in dispute.versions if v.bare == self.chosen.get(dispute.bare)), None)
 
     def taken(self) -> list[AnyMark]:
