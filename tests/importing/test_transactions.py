@@ -8,12 +8,14 @@ from threading import Event
 import pytest
 from msgspec.structs import replace
 
+from midashi.errors import MidashiError
 from midashi.structure import Heading, Structure
-from midashi_workbench.importing import importer
+from midashi_workbench.importing import import_paths, importer
 from midashi_workbench.importing.alignment import CaptureAlignment
 from midashi_workbench.importing.sampling import copy_into
 from midashi_workbench.store.annotations import Status, read_annotation, update_annotation
 from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.renaming import rename_dataset
 from midashi_workbench.store.workspace import Workspace
 from tests.importing.pages import import_files, run_import, write_files
 from tests.store.interrupting import after_each_kill, stored_files
@@ -131,3 +133,18 @@ def test_a_long_import_is_written_a_few_pages_at_a_time(workspace, tmp_path):
 
     importer.import_paths(dataset, [folder], progress=watch)
     assert (len(dataset.entries()), max(sizes) < importer.PAGES_A_BATCH) == (50, True)
+
+
+def test_nothing_brings_back_the_name_of_a_renamed_dataset(tmp_path):
+    write_files(tmp_path / "in", {f"{n}.html": f"<p>Page {n}" for n in range(30)})
+    dataset = Dataset(Workspace(tmp_path / "w"), "tea")
+
+    def rename(done, total):
+        if dataset.exists:
+            rename_dataset(dataset, "coffee")
+
+    with pytest.raises(MidashiError, match="tea was renamed"):
+        import_paths(dataset, [tmp_path / "in"], progress=rename)
+    with pytest.raises(MidashiError, match="no dataset tea"):
+        dataset.lock_split(locked=True)
+    assert not dataset.folder.exists()

@@ -20,11 +20,11 @@ _CHUNK = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,8})[ \t]*(?:;[^\n]*)?\r?\n")
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _MOST_CODINGS = 4
 
-Decoded = tuple[bytes, bool]
+DecodedBody = tuple[bytes, bool]
 """The bytes, and whether they are whole."""
 
 
-def decoded_body(data: bytes, codings: str, *, is_text: bool) -> Decoded:
+def decoded_body(data: bytes, codings: str, *, is_text: bool) -> DecodedBody:
     """`codings` are those of the Content-Encoding header, then those of Transfer-Encoding.
 
     Crawlers often store a body decoded and keep its headers, so a coding may not apply.
@@ -50,14 +50,14 @@ def check_size(size: int) -> None:
         raise PageError(f"it is larger than the limit of {MAX_ASSET_BYTES >> 20} MB")
 
 
-def _attempt(decode: Callable[[bytes], Decoded], data: bytes) -> Decoded:
+def _attempt(decode: Callable[[bytes], DecodedBody], data: bytes) -> DecodedBody:
     try:
         return decode(data)
     except (zlib.error, brotli.error, zstd.ZstdError):
         return b"", False
 
 
-def _chunks(data: bytes) -> Decoded:
+def _chunks(data: bytes) -> DecodedBody:
     pieces, position = [], 0
     while chunk := _CHUNK.match(data, position):
         if not (size := int(chunk[1], 16)):
@@ -69,7 +69,7 @@ def _chunks(data: bytes) -> Decoded:
 
 def _frames(
     start: "Callable[[], zlib._Decompress | zstd.ZstdDecompressor]", data: bytes
-) -> Decoded:
+) -> DecodedBody:
     """gzip and zstd allow several frames in a row. Padding may follow the last."""
     decoded, signature, position = bytearray(), data[:2], 0
     while True:
@@ -82,7 +82,7 @@ def _frames(
             return bytes(decoded), frame.eof
 
 
-def _zlib(data: bytes) -> Decoded:
+def _zlib(data: bytes) -> DecodedBody:
     """Servers give `deflate` with its header or without, and mix it up with gzip."""
     wrapped = partial(_frames, partial(zlib.decompressobj, 32 + zlib.MAX_WBITS))
     decoded, ended = _attempt(wrapped, data)
@@ -92,12 +92,12 @@ def _zlib(data: bytes) -> Decoded:
     return bare.decompress(data, MAX_ASSET_BYTES + 1), bare.eof and not bare.unused_data
 
 
-def _brotli(data: bytes) -> Decoded:
+def _brotli(data: bytes) -> DecodedBody:
     stream = brotli.Decompressor()
     return stream.process(data, output_buffer_limit=MAX_ASSET_BYTES + 1), stream.is_finished()
 
 
-_DECODERS: dict[str, Callable[[bytes], Decoded]] = {
+_DECODERS: dict[str, Callable[[bytes], DecodedBody]] = {
     "chunked": _chunks,
     **dict.fromkeys(("gzip", "x-gzip", "deflate"), _zlib),
     "br": _brotli,

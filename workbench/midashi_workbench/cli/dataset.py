@@ -125,7 +125,8 @@ def metadata(
     """
     if sheet is None and description is None and credit is None:
         raise MidashiError("Give a sheet, --description or --credit.")
-    dataset.describe(description, credit)
+    with dataset.lock():
+        dataset.describe(description, credit)
     if sheet:
         print_report(import_paths(dataset, [], Options(sheet=sheet, update=update)), dataset.name)
 

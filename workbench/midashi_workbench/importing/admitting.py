@@ -21,7 +21,7 @@ from midashi_workbench.importing.sources import LONGEST_ID_BYTES, wanted_id
 from midashi_workbench.store.datasets import Dataset, Manifest, PageEntry
 
 
-class _Placed(NamedTuple):
+class _Admission(NamedTuple):
     id: str
     result: FileResult
     note: str = ""
@@ -40,12 +40,15 @@ class Admitter:
     added: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        self.was_locked = self.dataset.exists and self.dataset.manifest.split_locked
+        self.existed = self.dataset.exists
+        self.was_locked = self.existed and self.dataset.manifest.split_locked
 
     def admit(self, batch: Sequence[FrozenPage]) -> list[FileOutcome]:
         dataset = self.dataset
         recaptures = self._recaptures(batch) if self.update else {}
         with dataset.workspace.transaction():
+            if (self.existed or self.added) and not dataset.exists:
+                raise MidashiError(f"{dataset.name} was renamed. Import again into its new name.")
             index = DatasetIndex(dataset, self.added)
             places = [self._attempt(index, page, recaptures.get(page.folder)) for page in batch]
             if index.pages:
@@ -103,28 +106,30 @@ class Admitter:
 
     def _attempt(
         self, index: DatasetIndex, page: FrozenPage, recapture: Recapture | MidashiError | None
-    ) -> _Placed:
+    ) -> _Admission:
         try:
             if isinstance(recapture, MidashiError):
                 raise recapture
             with self.dataset.workspace.transaction():
                 placed = self._place(index, page, recapture)
         except MidashiError as error:
-            return _Placed("", "failed", str(error))
+            return _Admission("", "failed", str(error))
         self.met.add(placed.id)
         if placed.result == "added":
             self.added.add(placed.id)
         return placed
 
-    def _place(self, index: DatasetIndex, page: FrozenPage, recapture: Recapture | None) -> _Placed:
+    def _place(
+        self, index: DatasetIndex, page: FrozenPage, recapture: Recapture | None
+    ) -> _Admission:
         """Move the page's files in, and only then enter it in the index."""
         dataset, new = self.dataset, page.entry
         if known := self._equal(index, page):
             if known.snapshot_sha256 == new.snapshot_sha256 and not dataset.is_intact(known):
                 dataset.adopt_page(known.id, page.folder)
                 note = "its snapshot was missing or changed, and is restored"
-                return _Placed(known.id, "updated", note)
-            return _Placed(
+                return _Admission(known.id, "updated", note)
+            return _Admission(
                 known.id, "unchanged", f"equal to {known.id}" * (known.source != new.source)
             )
         if recapture:
@@ -132,7 +137,9 @@ class Admitter:
         if removed := self._equal(index, page, removed=True):
             for entry in index.placed(removed):
                 index.add(entry)
-            return _Placed(removed.id, "added", "restored with its marks, as it had been removed")
+            return _Admission(
+                removed.id, "added", "restored with its marks, as it had been removed"
+            )
 
         notes = []
         if same_text := next(index.having("text_sha256", new.text_sha256), None):
@@ -146,9 +153,9 @@ class Admitter:
         dataset.adopt_page(entries[0].id, page.folder)
         for entry in entries:
             index.add(entry)
-        return _Placed(entries[0].id, "added", joined_notes(*notes))
+        return _Admission(entries[0].id, "added", joined_notes(*notes))
 
-    def _replace(self, index: DatasetIndex, recapture: Recapture) -> _Placed:
+    def _replace(self, index: DatasetIndex, recapture: Recapture) -> _Admission:
         """The earlier capture stays as a removed page, with all its marks, if the text differs."""
         earlier, new = index.pages.get(recapture.earlier.id), recapture.page.entry
         if earlier is None or earlier.snapshot_sha256 != recapture.earlier.snapshot_sha256:
@@ -158,7 +165,7 @@ class Admitter:
         if new.text_sha256 == earlier.text_sha256:
             self.dataset.adopt_page(new.id, recapture.page.folder)
             index.add(new)
-            return _Placed(new.id, "updated", "its text is the same, so all marks stay")
+            return _Admission(new.id, "updated", "its text is the same, so all marks stay")
         entries = index.placed(new)
         copy_id = index.free_id(f"{earlier.id[:LONGEST_ID_BYTES]}.old")
         recapture.swap_files(copy_id)
@@ -166,7 +173,7 @@ class Admitter:
         for entry in entries:
             index.add(entry)
         note = f"the earlier capture is kept as the removed page {copy_id}"
-        return _Placed(new.id, "updated", note, recapture)
+        return _Admission(new.id, "updated", note, recapture)
 
     def _equal(
         self, index: DatasetIndex, page: FrozenPage, *, removed: bool = False
@@ -186,7 +193,7 @@ class Admitter:
         # It was frozen by another release, or with other assets.
         return namesake if namesake.text_sha256 == new.text_sha256 else None
 
-    def _finish(self, page: FrozenPage, placed: _Placed) -> FileOutcome:
+    def _finish(self, page: FrozenPage, placed: _Admission) -> FileOutcome:
         """Marks are written once the manifest lists their page."""
         if placed.result == "failed":
             return FileOutcome(page.entry.source, "failed", placed.note)

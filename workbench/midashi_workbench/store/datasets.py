@@ -149,6 +149,13 @@ class Dataset:
         return read_record(path, PageOrigin) or PageOrigin()
 
     @contextmanager
+    def lock(self) -> Iterator[None]:
+        """The workspace's lock, for writing here. Refuses if the dataset was renamed meanwhile."""
+        with self.workspace.lock():
+            self._read()
+            yield
+
+    @contextmanager
     def staging(self) -> Iterator[Path]:
         """A scratch folder on the workspace's disk, from which pages move in by renaming."""
         hidden = self.workspace.hidden
@@ -210,7 +217,8 @@ class Dataset:
             removed = (entry for entry in manifest.pages if entry.id in leaving)
             return replace(manifest, pages=pages, removed=(*manifest.removed, *removed))
 
-        self.update(without)
+        with self.lock():
+            self.update(without)
 
     def restore_pages(self, page_ids: Collection[str]) -> None:
         """Each joins the set that its site is in now."""
@@ -249,7 +257,8 @@ class Dataset:
             return [site for site, split in self.splits().items() if split != asked[site]]
 
     def lock_split(self, *, locked: bool) -> None:
-        self.update(lambda manifest: replace(manifest, split_locked=locked))
+        with self.lock():
+            self.update(lambda manifest: replace(manifest, split_locked=locked))
 
     def describe(self, description: str | None = None, credit: str | None = None) -> None:
         texts = {"description": description, "credit": credit}

@@ -90,7 +90,8 @@ def _describe(dataset: Dataset) -> None:
         credit = st.text_input("Credit and licence", dataset.manifest.credit)
         st.caption("Both go along with every export.")
         if st.form_submit_button("Save"):
-            dataset.describe(description.strip(), credit.strip())
+            with dataset.lock():
+                dataset.describe(description.strip(), credit.strip())
             tell("Saved.")
 
 
