@@ -195,7 +195,9 @@ def test_content_is_scored_by_characters_or_by_words_as_its_gold_is_given(datase
     write_gold(dataset, "a", Structure(content=(Content((0, 20)),)), "test")
     write_gold(dataset, "b", Structure(content_text="Title\ntext\nPart\nabout b."), "test")
     evaluation = evaluate(dataset, [after_the_title], "closed")
-    by_characters, by_words, *_ = result_tables(evaluation, layer="content")
+    by_characters, by_words = (
+        titled(evaluation, f"Main content, by {u}") for u in ("char", "word")
+    )
     assert cells(by_characters, "Pages", "Hit", "Miss", "F") == [(1, 15, 5, approx(6 / 7))]
     assert cells(by_words, "Pages", "Hit", "Miss", "F") == [(1, 4, 1, approx(8 / 9))]
     listed = errors_table(evaluation, all_errors(evaluation))
@@ -212,14 +214,14 @@ def test_the_summary_has_intervals_times_and_the_best_in_bold(dataset):
         ("tags", approx(2 / 3)),
         ("提案手法", 1),
     ]
-    assert [row for row, name in table.best if name == "Headings F"] == [1, 2]
-    assert table.frame["ms a page"].gt(0).tolist() == [True, True, False]
+    assert {row for row, name in table.best_cells() if name == "Headings F"} == {1, 2}
+    assert table["ms a page"].gt(0).tolist() == [True, True, False]
 
 
 def test_the_summary_keeps_to_the_layers_on_which_systems_meet(demo_workspace):
     def metrics(*systems):
         evaluation = evaluate(Dataset(demo_workspace, "demo"), systems, "closed")
-        return {name.split()[0] for name in titled(evaluation, "Summary").frame.filter(like=" F")}
+        return {name.split()[0] for name in titled(evaluation, "Summary").filter(like=" F")}
 
     assert metrics("repeats") == {"Headings", "Pairs", "Repeats"}
     assert metrics("tags", "repeats", "distance") == {"Headings", "Pairs", "Segments", "BCubed"}

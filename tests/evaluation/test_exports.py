@@ -1,10 +1,12 @@
 import csv
 import io
 import json
+import pickle
 import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from lxml import etree
 from openpyxl import load_workbook
@@ -76,15 +78,22 @@ def test_latex_keeps_text_as_text():
     assert r"\begin{longtable}" in export_tables([Table("", ["n"], [[1]] * 50)], "tex").decode()
 
 
-def test_a_table_is_a_data_frame_and_is_exported_as_it_is_then():
-    table = Table("", ["System", "Fa", "F"], [["a", 3, 0.5], ["b", None, 0.75]], best=[(1, "F")])
-    assert list(map(str, table.frame.dtypes))[1:] == ["Int64", "float64"]
-    table.frame = table.frame.sort_values("F", ascending=False)
-    assert table.records() == [
-        {"System": "b", "Fa": None, "F": 0.75},
-        {"System": "a", "Fa": 3, "F": 0.5},
-    ]
-    assert "b & -- & \\textbf{0.750} \\\\\na & 3 & 0.500" in export_tables([table], "tex").decode()
+def test_a_table_is_a_data_frame_that_keeps_its_notes_when_it_is_reshaped():
+    rows = [["all", "a", 3, 0.5], ["all", "b", None, 0.75]]
+    table = Table("<F>", ["Set", "System", "Fa", "F"], rows, ["a note"], bold=["F"])
+    assert isinstance(table, pd.DataFrame)
+    assert list(map(str, table.dtypes))[2:] == ["Int64", "float64"]
+    table = pickle.loads(pickle.dumps(table)).sort_values("F", ascending=False, ignore_index=True)
+    assert table.records()[0] == {"Set": "all", "System": "b", "Fa": None, "F": 0.75}
+    latex = export_tables([table], "tex").decode()
+    assert "b & -- & \\textbf{0.750} \\\\\nall & a & 3 & 0.500" in latex and "a note" in latex
+    in_notebook = etree.HTML(table._repr_html_())
+    assert {"<F>", "System", "0.75", "a note"} <= set(in_notebook.itertext())
+
+
+def test_a_grouped_table_is_exported_with_its_groups():
+    table = Table("", ["System", "F"], [["a", 0.5], ["a", 0.25]]).groupby("System").mean()
+    assert export_tables([table], "csv").decode("utf-8-sig").split() == ["System,F", "a,0.375"]
 
 
 @pytest.mark.parametrize("table_format", TABLE_FORMATS)

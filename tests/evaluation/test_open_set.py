@@ -86,7 +86,7 @@ def test_tables_say_what_was_left_out(dataset):
     ]
     assert result_tables(evaluate(dataset, ["tags"], user=User("aki")))[0].notes == notes
     winner, _ = tuning_tables(tune(Search(dataset, "distance", GRID, user=User("aki"))))
-    assert winner.notes[-2:] == notes and "Open set" not in winner.frame
+    assert winner.notes[-2:] == notes and "Open set" not in winner
 
 
 def test_a_screen_logs_a_use_once_a_visit(dataset):

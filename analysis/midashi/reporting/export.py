@@ -34,14 +34,15 @@ def _on_one_line(table: Table) -> Table:
     def line(text: str) -> str:
         return _CONTROL.sub(" ", text)
 
-    position = {label: number for number, label in enumerate(table.frame.index)}
+    if any(table.index.names):  # As after `set_index` or `groupby`.
+        table = table.reset_index()
     return Table(
         line(table.title),
-        [column._replace(name=line(column.name)) for column in table.columns],
+        [column._replace(name=line(column.name)) for column in table.formats],
         [[line(cell) if isinstance(cell, str) else cell for cell in row] for row in table.rows],
         [line(note) for note in table.notes],
         line(table.signature),
-        {(position[row], line(name)) for row, name in table.best if row in position},
+        table.bold,
     )
 
 
@@ -103,9 +104,9 @@ def _csv(tables: Sequence[Table]) -> bytes:
     def safe(cell: Cell) -> str:
         return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else str(cell)
 
-    frames = [table.frame.astype(object).where(table.frame.notna(), DASH) for table in tables]
+    frames = [table.astype(object).where(table.notna(), DASH) for table in tables]
     whole = pd.concat(frames, keys=range(len(frames))) if frames else pd.DataFrame()
-    of_row = [table for table in tables for _ in table.frame.index]
+    of_row = [table for table in tables for _ in table.index]
     if len(tables) > 1:
         whole.insert(0, "Table", [table.title for table in of_row], allow_duplicates=True)
     if any(table.notes for table in tables):

@@ -7,16 +7,22 @@ from midashi.reporting.table import CellAddress, Table
 
 SCROLLING_ROWS = 30
 MAX_ROWS = 2000
+SHORT_TEXT = 24
+"""A column with no longer text, such as one of names or times, is never wrapped."""
 
 
 def html_table(table: Table, links: Mapping[CellAddress, str] | None = None) -> str:
     """A `<figure>` for `TABLE_CSS`. `links` has the addresses of cells."""
     header, rows, numeric = table.readable()
-    aligns = [' class="number"' * is_number for is_number in numeric]
-    labels, best = table.frame.index.tolist(), set(table.best)
+    short = [max(map(len, texts)) <= SHORT_TEXT for texts in zip(header, *rows, strict=True)]
+    aligns = [
+        " class=number" if is_number else " class=short" * is_short
+        for is_number, is_short in zip(numeric, short, strict=True)
+    ]
+    best = table.best_cells()
 
     def cell(row: int, column: int) -> str:
-        text, place = escape(rows[row][column]), (labels[row], header[column])
+        text, place = escape(rows[row][column]), (row, header[column])
         if place in best:
             text = f"<b>{text}</b>"
         if address := (links or {}).get(place):
@@ -58,8 +64,9 @@ TABLE_CSS = """
   border-block: 1.5px solid var(--rule); }
 .results th { font-weight: 600; border-bottom: 1px solid var(--rule); vertical-align: bottom; }
 .results th, .results td { padding: .22rem .7rem; text-align: left; }
+@media (width < 1100px) { .results th, .results td { padding-inline: .45rem; } }
 .results .ruled { border-top: 1px solid color-mix(in srgb, currentColor 18%, transparent); }
-.results td.number, .results td:first-child { white-space: nowrap; }
+.results td.number, .results .short { white-space: nowrap; }
 .results .number { text-align: right; }
 .results tbody tr:hover { background: color-mix(in srgb, currentColor 6%, transparent); }
 .results a { color: inherit; text-decoration: underline dotted; text-underline-offset: .2em; }

@@ -103,13 +103,13 @@ class _Fit(NamedTuple):
 
 def latex_table(table: Table) -> str:
     """Columns that do not fit beside the others even in the smallest type continue in a second."""
-    header, rows, numeric = table.readable()
+    (header, rows, numeric), best = table.readable(), table.best_cells()
     columns = [
         _LatexColumn(
             name,
             [row[index] for row in rows],
             numeric[index],
-            [(row, name) in table.best for row in range(len(rows))],
+            [(row, name) in best for row in range(len(rows))],
         )
         for index, name in enumerate(header)
     ]

@@ -21,17 +21,18 @@ def workbook(tables: Sequence[Table]) -> bytes:
         for table in tables or [Table("", [], [])]:
             name = re.sub(r"[\\/*?:\[\]']", " ", table.title)[:MAX_SHEET_NAME].strip()
             sheet = writer.book.create_sheet(name or "Table")
-            table.frame.to_excel(
+            table.to_excel(
                 writer, sheet_name=sheet.title, index=False, na_rep=DASH, freeze_panes=(1, 0)
             )
-            for row, text in enumerate((table.title, *table.footer), len(table.frame) + 3):
+            for row, text in enumerate((table.title, *table.footer), len(table) + 3):
                 sheet.cell(row, 1, text)
             _style(sheet, table)
     return file.getvalue()
 
 
 def _style(sheet: Any, table: Table) -> None:
-    for cells, column in zip(sheet.iter_cols(), table.columns, strict=False):
+    best = table.best_cells()
+    for cells, column in zip(sheet.iter_cols(), table.formats, strict=False):
         for row, cell in enumerate(cells, -1):
             if isinstance(cell.value, str):
                 cell.data_type = "s"  # openpyxl takes text that starts with = for a formula.
@@ -40,9 +41,9 @@ def _style(sheet: Any, table: Table) -> None:
                 cell.number_format = _number_format(column.format)
             elif cell.value == DASH:
                 cell.alignment = Alignment(horizontal="right")
-            if row < 0 or (row, column.name) in table.best:
+            if row < 0 or (row, column.name) in best:
                 cell.font = Font(bold=True)
-        texts = (shown(cell.value, column.format) for cell in cells[: len(table.frame) + 1])
+        texts = (shown(cell.value, column.format) for cell in cells[: len(table) + 1])
         sheet.column_dimensions[cells[0].column_letter].width = min(
             60, 2 + max(map(cell_len, texts))
         )

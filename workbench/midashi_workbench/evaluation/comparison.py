@@ -48,7 +48,7 @@ class Estimate(NamedTuple):
 
 def comparison_tables(evaluation: Evaluation, layer: Layer, layout: Layout) -> list[Table]:
     signature, layout = signature_text(evaluation.signature, layout), across_sites(layout)
-    leading, notes = ["Metric", GROUP_COLUMNS[layout.by], "System"], layer_notes(evaluation, layer)
+    leading, notes = ["Figure", GROUP_COLUMNS[layout.by], "System"], layer_notes(evaluation, layer)
     intervals = Table(
         f"Intervals for {layer}",
         [*leading, "Sites", "Value", "Low", "High"],

@@ -1,10 +1,10 @@
 """How an evaluation's pages become the rows of tables, without changing what was scored."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from midashi.reporting.table import Cell, Column, Table
+from midashi.reporting.table import Cell, Column
 from midashi.scoring import Metric, Scores
 from midashi.scoring.metrics import Average
 from midashi.structure import Layer
@@ -61,32 +61,6 @@ def table_rows(evaluation: Evaluation, layer: Layer | None, layout: Layout) -> I
         for system in filter(judged.__contains__, evaluation.systems):
             if scored := [page for page in pages if any(page.has(system, one) for one in layers)]:
                 yield SystemRow(group, system, scored)
-
-
-def compared_table(
-    title: str,
-    rows: Sequence[Mapping[Column | str, Cell]],
-    notes: Sequence[str],
-    signature: str,
-    *,
-    optional: Collection[str] = (),
-    bold: Collection[str] = (),
-) -> Table:
-    """`optional` columns are left out if they are empty. `bold` ones mark each group's best."""
-    columns = [
-        column
-        for column in rows[0]
-        if (column if isinstance(column, str) else column.name) not in optional
-        or any(row[column] is not None for row in rows)
-    ]
-    cells = [[row[column] for column in columns] for row in rows]
-    table = Table(title, columns, cells, notes, signature)
-    values = table.frame.filter(list(bold)).round(3)
-    by_group = values.groupby(table.frame.iloc[:, 0])
-    # There is no best of one, nor of several that are all alike.
-    is_best = values.eq(by_group.transform("max")) & values.gt(by_group.transform("min"))
-    table.best = [(row, str(name)) for name in is_best for row in is_best.index[is_best[name]]]
-    return table
 
 
 def _group_of(page: ScoredPage, evaluation: Evaluation, by: Grouping) -> str:

@@ -23,7 +23,7 @@ from midashi_workbench.evaluation.layout import Layout
 from midashi_workbench.evaluation.notes import problems
 from midashi_workbench.evaluation.page_scores import locating_scorer, unplaced_text
 from midashi_workbench.evaluation.results import Evaluation, ScoredPage
-from midashi_workbench.evaluation.tables import result_tables, summary_table
+from midashi_workbench.evaluation.tables import in_order, layer_tables, summary_table
 from midashi_workbench.store.gold import read_gold
 
 PAGES_PER_SYSTEM = 20
@@ -62,7 +62,7 @@ def html_report(evaluation: Evaluation, layout: Layout) -> bytes:
     parts.append(html_table(summary_table(evaluation, layout)))
     for layer in evaluation.layers:
         parts.append(f"<h2>{layer.title()}</h2>")
-        parts += map(html_table, result_tables(evaluation, layout, layer))
+        parts += map(html_table, in_order(layer_tables(evaluation, layout, layer)))
         for system in evaluation.systems_on(layer):
             parts += _diffs(evaluation, system, layer)
     return "\n".join(parts).encode()

@@ -49,7 +49,7 @@ def record_run(
     counts = [round(float(count), DIGITS) for tally in tallies for count in tally]
     run_id = digest(run.labels, run.split, run.signature, layout, counts)[:8]
     stored = tuple(
-        StoredTable(table.title, table.columns, table.rows, tuple(table.notes), tuple(table.best))
+        StoredTable(table.title, table.formats, table.rows, tuple(table.notes), tuple(table.bold))
         for table in tables or result_tables(evaluation, layout)
     )
     save_run(evaluation.dataset.workspace, run_id, replace(run, time=now(), who=who, tables=stored))
@@ -62,7 +62,7 @@ def layout_of(run: RunRecord) -> Layout:
 
 def recorded_tables(run: RunRecord) -> list[Table]:
     signature = signature_text(run.signature, layout_of(run))
-    tables = [Table(t.title, t.columns, t.rows, t.notes, signature, t.best) for t in run.tables]
+    tables = [Table(t.title, t.columns, t.rows, t.notes, signature, t.bold) for t in run.tables]
     return tables or [_totals_table(run, run.totals)]
 
 
@@ -125,15 +125,15 @@ def runs_table(runs: Mapping[str, RunRecord]) -> Table:
             run.dataset,
             run.split or "both",
             run.matching,
+            ", ".join(run.systems),
             run.average,
             GROUP_COLUMNS[run.by].lower() if run.by != "all" else "nothing",
-            ", ".join(run.systems),
         ]
         for run_id, run in runs.items()
     ]
     return Table(
         "Runs",
-        ["Run", "Time", "By", "Dataset", "Set", "Matching", "Average", "Rows by", "Systems"],
+        ["Run", "Time", "By", "Dataset", "Set", "Matching", "Systems", "Average", "Rows by"],
         rows,
     )
 
@@ -183,7 +183,7 @@ def _totals_table(run: RunRecord, totals: Mapping[str, Scores]) -> Table:
             rows.append([metric.label, *values])
     title = f"Totals over all pages {scoring_rule(run.matching, 'micro')}"
     notes = [*run.notes, "This run kept only its summed counts, so these are micro averages."]
-    return Table(title, ["Metric", *run.systems], rows, notes, signature_line(run.signature))
+    return Table(title, ["Figure", *run.systems], rows, notes, signature_line(run.signature))
 
 
 class _Value(NamedTuple):
@@ -197,7 +197,7 @@ def _cells(tables: Sequence[Table]) -> dict[tuple[str, str, str], _Value]:
 
 
 def _numbers(table: Table) -> Iterator[tuple[tuple[str, str, str], _Value]]:
-    columns = table.columns
+    columns = table.formats
     for row in table.rows:
         name = ", ".join(cell for cell in row if isinstance(cell, str))
         for column, cell in zip(columns, row, strict=True):

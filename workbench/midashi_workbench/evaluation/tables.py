@@ -1,9 +1,10 @@
-"""An evaluation as tables: those of the first paper for each layer, then a summary."""
+"""An evaluation as tables, those of the first paper first."""
 
 from collections import Counter
 from collections.abc import Sequence
 from operator import attrgetter
 from statistics import median
+from typing import NamedTuple
 
 from midashi.reporting.table import Cell, Column, Table
 from midashi.scoring import ERROR_KINDS, METRICS, Scores, total
@@ -15,7 +16,7 @@ from midashi_workbench.evaluation.comparison import (
     gain,
     interval,
 )
-from midashi_workbench.evaluation.layout import PAPER, Layout, SystemRow, compared_table, table_rows
+from midashi_workbench.evaluation.layout import PAPER, Layout, SystemRow, table_rows
 from midashi_workbench.evaluation.measures import Measure, measures_of
 from midashi_workbench.evaluation.notes import all_notes, layer_notes, scoring_rule, signature_text
 from midashi_workbench.evaluation.results import Evaluation
@@ -39,19 +40,28 @@ _BOLD = ("F", "Page F", "BCubed F", "Titles F", "Items F", "Tree similarity", "R
 RowCells = dict[Column | str, Cell]
 
 
-def result_tables(
-    evaluation: Evaluation, layout: Layout = PAPER, layer: Layer | None = None
-) -> list[Table]:
-    """All the tables, or those of one layer."""
-    if layer is None:
-        layers = [] if layout.summary else evaluation.layers
-        tables = [table for one in layers for table in result_tables(evaluation, layout, one)]
-        return [*tables, summary_table(evaluation, layout)] if evaluation.layers else []
-    tables = [counts_table(evaluation, m, layout) for m in measures_of(evaluation, layer)]
-    if layer == "headings":
-        tables.append(outline_table(evaluation, layout))
-    tables.append(kinds_table(evaluation, layer, layout))
-    return tables + (comparison_tables(evaluation, layer, layout) if layout.statistics else [])
+class LayerTables(NamedTuple):
+    scores: list[Table]
+    details: list[Table]
+
+
+def result_tables(evaluation: Evaluation, layout: Layout = PAPER) -> list[Table]:
+    """The scores of each layer, then the details of each, then the summary."""
+    layers = [] if layout.summary else evaluation.layers
+    tables = in_order(*(layer_tables(evaluation, layout, layer) for layer in layers))
+    return [*tables, summary_table(evaluation, layout)] if evaluation.layers else []
+
+
+def layer_tables(evaluation: Evaluation, layout: Layout, layer: Layer) -> LayerTables:
+    scores = [counts_table(evaluation, m, layout) for m in measures_of(evaluation, layer)]
+    if layout.statistics:
+        scores += comparison_tables(evaluation, layer, layout)
+    outline = [outline_table(evaluation, layout)] if layer == "headings" else []
+    return LayerTables(scores, [*outline, kinds_table(evaluation, layer, layout)])
+
+
+def in_order(*layers: LayerTables) -> list[Table]:
+    return [table for part in zip(*layers, strict=True) for tables in part for table in tables]
 
 
 def counts_table(evaluation: Evaluation, measure: Measure, layout: Layout) -> Table:
@@ -65,7 +75,7 @@ def counts_table(evaluation: Evaluation, measure: Measure, layout: Layout) -> Ta
     notes = layer_notes(evaluation, layer) + [measure.explanation] * bool(measure.explanation)
     if any(row[_GAIN] is not None for row in cells):
         notes.append(f"Gain: in F over {evaluation.labels[baseline]}, in points and in per cent.")
-    optional = _GAIN.name, _GAIN_IN_PER_CENT.name, "Perfect lists"
+    optional = _GAIN, _GAIN_IN_PER_CENT, "Perfect lists"
     bold = () if measure.name == "scopes" else _BOLD  # Each system's is over other headings.
     return _table(evaluation, layout, measure.title, cells, notes, optional, bold)
 
@@ -146,12 +156,19 @@ def _table(
     title: str,
     rows: Sequence[RowCells],
     notes: Sequence[str],
-    optional: Sequence[str] = (),
+    optional: Sequence[Column | str] = (),
     bold: Sequence[str] = _BOLD,
 ) -> Table:
-    title = f"{title} {scoring_rule(evaluation.matching, layout.average)}"
-    signature = signature_text(evaluation.signature, layout)
-    return compared_table(title, rows, notes, signature, optional=optional, bold=bold)
+    """The `optional` columns are left out if they are empty."""
+    columns = [c for c in rows[0] if c not in optional or any(row[c] is not None for row in rows)]
+    return Table(
+        f"{title} {scoring_rule(evaluation.matching, layout.average)}",
+        columns,
+        [[row[column] for column in columns] for row in rows],
+        notes,
+        signature_text(evaluation.signature, layout),
+        bold,
+    )
 
 
 def _leading_cells(

@@ -9,13 +9,13 @@ import msgspec
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.files import StoreError, write_atomically
 
-Value = TypeVar("Value")
+Cached = TypeVar("Cached")
 
 
-class PageCache(Generic[Value]):
+class PageCache(Generic[Cached]):
     """One value a page, served only under the key it was stored with. Call `save` to keep it."""
 
-    def __init__(self, dataset: Dataset, subject: str, kind: type[Value]) -> None:
+    def __init__(self, dataset: Dataset, subject: str, kind: type[Cached]) -> None:
         name = sha256(f"{dataset.name}/{subject}".encode()).hexdigest()[:24]
         self._path = dataset.workspace.hidden / "cache" / f"{name}.msgpack"
         self._decoder = msgspec.msgpack.Decoder(kind)
@@ -26,11 +26,11 @@ class PageCache(Generic[Value]):
             if sha256(data[32:]).digest() == data[:32]:
                 self._entries = msgspec.msgpack.decode(data[32:], type=dict[str, tuple[str, bytes]])
 
-    def get(self, page_id: str, key: str) -> Value | None:
+    def get(self, page_id: str, key: str) -> Cached | None:
         stored_key, data = self._entries.get(page_id, (None, b""))
         return self._decoder.decode(data) if stored_key == key else None
 
-    def put(self, page_id: str, key: str, value: Value) -> None:
+    def put(self, page_id: str, key: str, value: Cached) -> None:
         self._entries[page_id] = key, msgspec.msgpack.encode(value)
         self._changed = True
 

@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 
 from midashi.errors import MidashiError
-from midashi.reporting.table import Cell, CellAddress, Column
+from midashi.reporting.table import Cell, Column
 from midashi.scoring import Matching, Scores
 from midashi.scoring.metrics import Average
 from midashi.structure import Layer
@@ -28,7 +28,7 @@ class StoredTable(msgspec.Struct, frozen=True, omit_defaults=True):
     columns: list[Column]
     rows: list[list[Cell]]
     notes: tuple[str, ...] = ()
-    best: tuple[CellAddress, ...] = ()
+    bold: tuple[str, ...] = ()
 
 
 class RunRecord(Record, frozen=True, kw_only=True):

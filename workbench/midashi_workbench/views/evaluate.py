@@ -10,7 +10,7 @@ from midashi.reporting.export import export_tables
 from midashi.reporting.table import Table, without_repeated_notes
 from midashi.scoring import ERROR_KINDS, Matching
 from midashi.structure import Layer
-from midashi_workbench.evaluation import Evaluation, Layout, result_tables
+from midashi_workbench.evaluation import Evaluation, Layout
 from midashi_workbench.evaluation.answers import answer_names
 from midashi_workbench.evaluation.chart import metrics_chart, whole_chart
 from midashi_workbench.evaluation.errors import all_errors, errors_table
@@ -19,7 +19,7 @@ from midashi_workbench.evaluation.notes import problems, stored_answers, why_emp
 from midashi_workbench.evaluation.report import html_report
 from midashi_workbench.evaluation.running import default_systems, score_pages
 from midashi_workbench.evaluation.runs import record_run
-from midashi_workbench.evaluation.tables import summary_table
+from midashi_workbench.evaluation.tables import in_order, layer_tables, summary_table
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.runs import Grouping
 from midashi_workbench.store.systems import display_names
@@ -85,9 +85,9 @@ def show() -> None:
     if not evaluation.layers:
         st.info(plain(why_empty(evaluation)))
         return
-    tables = {layer: result_tables(evaluation, layout, layer) for layer in evaluation.layers}
+    tables = {layer: layer_tables(evaluation, layout, layer) for layer in evaluation.layers}
     summary = summary_table(evaluation, layout)
-    everything = [*(table for of_layer in tables.values() for table in of_layer), summary]
+    everything = [*in_order(*tables.values()), summary]
     run_id = record_run(evaluation, layout, selection.user.name, everything)
     with buttons:
         files = _files(evaluation, layout, summary)
@@ -96,7 +96,7 @@ def show() -> None:
     *layer_tabs, summary_tab = _tabs([*tables, SUMMARY])
     for layer, tab in zip(tables, layer_tabs, strict=True):
         with tab:
-            _show_layer(evaluation, layout, layer, tables[layer])
+            _show_layer(evaluation, layout, layer, in_order(tables[layer]))
     with summary_tab:
         show_table(summary)
     st.caption(f"To repeat this evaluation: `midashi runs repeat {run_id}`")
@@ -182,9 +182,9 @@ def _show_layer(evaluation: Evaluation, layout: Layout, layer: Layer, tables: li
     measures = measures_of(evaluation, layer)
     with left:
         for number, table in enumerate(without_repeated_notes(tables)):
-            if "Fa" in table.frame:
+            if "Fa" in table:
                 links = error_links(evaluation, layout, measures[number], table, ("Fa", "Miss"))
-            elif "Errors" in table.frame:
+            elif "Errors" in table:
                 links = error_links(evaluation, layout, measures[0], table, _KIND_COLUMNS)
             else:
                 links = {}

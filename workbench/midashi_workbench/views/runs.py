@@ -54,8 +54,9 @@ def _show_runs(dataset: Dataset) -> None:
     links = {
         (row, "Run"): link("runs", dataset=dataset.name, run=id_) for row, id_ in enumerate(runs)
     }
-    listing = runs_table(runs)
-    listing.title, listing.best = "", [(list(runs).index(run_id), "Run")]
+    listing = runs_table(runs).drop(columns="Dataset")
+    listing.title = ""
+    listing.insert(0, " ", ["▸" * (id_ == run_id) for id_ in runs])
     with st.container(
         height=210 if len(runs) > LISTED_WITHOUT_SCROLLING else "content", border=False
     ):

@@ -1,6 +1,5 @@
 """Tune: choose a grid, watch it run, look into a cell, and save it as a system."""
 
-from copy import copy
 from typing import Literal
 
 import msgspec
@@ -165,11 +164,9 @@ def _show_result(tuning: Tuning) -> None:
             (index, "Page"): link("diff", page=str(row[0]), **where)
             for index, row in enumerate(pages.rows)
         }
-        shown_pages = copy(pages)
-        ids = pages.frame["Page"].map(lambda page: clipped(page, PAGE_ID_WIDTH, keep_end=True))
-        shown_pages.frame = pages.frame.assign(Page=ids)
+        ids = pages["Page"].map(lambda page: clipped(page, PAGE_ID_WIDTH, keep_end=True))
         with st.container(height=440, border=False):
-            show_clickable_table(shown_pages, links, "pages")
+            show_clickable_table(pages.assign(Page=ids), links, "pages")
 
 
 def _chosen_cell(tuning: Tuning) -> int:

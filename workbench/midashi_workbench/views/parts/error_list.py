@@ -94,8 +94,9 @@ def _show(
 
     chosen = chosen[(part - 1) * ERRORS_AT_A_TIME : part * ERRORS_AT_A_TIME]
     table = errors_table(evaluation, chosen)
-    shown = table.frame[["Page", "Kind", "Text", "Other side", "Confidence", "Reason"]]
-    table.title, table.frame = "", shown.loc[:, (shown.notna() & shown.ne("")).any()]
+    about = "Page", "Kind", "Text", "Other side", "Confidence", "Reason"
+    table = table.filter([name for name in about if table[name].any()])
+    table.title = ""
     links = {(row, "Text"): _in_diff(evaluation, layer, one) for row, one in enumerate(chosen)}
     show_clickable_table(table, links, "errors")
 
