@@ -1,5 +1,8 @@
 """Headings and content given as text, by line number or as Markdown."""
 
+import json
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +12,8 @@ from midashi.page import parse_page
 from midashi.structure import heading_levels
 from midashi.systems import load_system
 from midashi.systems.aligner import place_content
-from midashi.systems.foreign import checked_structure
+from midashi.systems.foreign import checked_structure, predicted_structure
+from midashi.systems.predictions import Predictions, markdown_as_predictions
 
 PAGE = parse_page(
     "<ul><li><a href=#f>Fares</a><li><a href=#t>Times</a></ul>"
@@ -46,7 +50,7 @@ TAGGED = load_system("tags")(PAGE)
         [{"xpath": "//h1"}, {"text": "Fares"}, {"line": 6}, {"text": "Times"}],
     ],
 )
-@pytest.mark.parametrize("levels", [(1, 2, 3, 2), (0, 2, 6, 2), ("h1", "H2", "3", "h2")])
+@pytest.mark.parametrize("levels", [(1, 2, 3, 2), (0, 2, 6, 2), ("h1", "H2", "3.0", "##")])
 def test_levels_give_the_scopes_however_headings_are_placed(marks, levels):
     headings = [mark | {"level": level} for mark, level in zip(marks, levels, strict=True)]
     assert places(checked_structure(PAGE, {"headings": headings})) == places(TAGGED)
@@ -178,3 +182,41 @@ def test_what_looks_meant_and_is_not_understood_is_an_error(answer, message):
 def test_other_keys_are_harmless():
     mark = {"line": 2, "score": 0.9, "label": "h", "level": 1, "depth": 4}
     assert len(checked_structure(PAGE, {"model": "m", "headings": [mark]}).headings) == 1
+
+
+JAPANESE = parse_page(
+    "<h1>島のフェリー</h1><p>毎日、朝から運航しています。<h2>運賃のご案内</h2><p>子どもは半額です。"
+)
+OUTLINE = (
+    "# 島のフェリー\n\n毎日、朝から運航しています。\n\n## 運賃のご案内\n\n子どもは半額です。\n"
+)
+RECORD = {"source": 7, "markdown": OUTLINE}
+
+
+def in_folder(text, encoding="utf-8"):
+    return markdown_as_predictions({"7.MD": text.encode(encoding)})
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        in_folder(OUTLINE, "cp932"),
+        in_folder(f"`<meta charset=shift_jis>`\n\n{OUTLINE}"),
+        in_folder(f'\n---\n# facts\n"title": x\n--- \n{OUTLINE}'.replace("\n", "\r")),
+        in_folder(f"+++\n# facts\ntitle = 'x'\n+++\n{OUTLINE}"),
+        in_folder(f"```markdown\n{OUTLINE}```\n"),
+        in_folder(OUTLINE.replace("# ", "#\u3000")),
+        json.dumps([RECORD], indent=2).encode(),
+        json.dumps(RECORD, indent=2, ensure_ascii=False).encode("euc-jp"),
+    ],
+)
+def test_files_as_people_save_them_give_the_same_outline(data):
+    entry = SimpleNamespace(id="7", source="", url="", text_sha256=JAPANESE.text_sha256)
+    line = Predictions(data, "answers").for_pages([entry]).line_for(entry)
+    found = predicted_structure(line, JAPANESE)
+    assert (places(found), found.unplaced) == (places(load_system("tags")(JAPANESE)), ())
+
+
+def test_a_tag_given_for_a_level_is_not_ignored():
+    with pytest.raises(MidashiError, match=r'"tag" in headings .* "level"'):
+        checked_structure(PAGE, {"headings": [{"text": "Fares", "tag": "h2"}]})

@@ -43,7 +43,7 @@ class _GivenPart(_GivenMark):
 class _GivenHeading(_GivenPart):
     scope: SpanOrXPath | None = None
     scope_to_line: int | None = None
-    level: int | str | None = None
+    level: float | str | None = None
     kind: Kind = "title"
 
 
@@ -58,7 +58,7 @@ class _GivenAnswer(Struct):
     headings: list[_GivenHeading] | None = None
     repeats: list[_GivenRepeat] | None = None
     segments: list[_GivenPart] | None = None
-    content: list[_GivenPart] | None = None
+    content: list[_GivenPart] | str | None = None
     content_text: str | None = None
     markdown: str | None = None
     unplaced: tuple[str, ...] = ()
@@ -73,7 +73,7 @@ def checked_structure(page: Page, answer: object) -> Structure:
         given = msgspec.convert(fields, _GivenAnswer)
     except (msgspec.ValidationError, TypeError) as error:
         raise MidashiError(f"The answer is no Structure or prediction: {error}.") from None
-    check_keys(fields)
+    check_keys({"source": "", **fields})
     return _Locator(page, has_offsets=True).structure(given)
 
 
@@ -93,10 +93,11 @@ def _plain_number(value: object) -> object:
     return value.tolist()
 
 
-def _level(mark: _GivenHeading) -> int:
-    """`2`, `"2"` or `"h2"`."""
+def _level(mark: _GivenHeading) -> float:
+    """`2`, `"2"`, `"h2"` or `"##"`."""
+    level = str(mark.level).strip().lower()
     try:
-        return int(str(mark.level).lower().removeprefix("h"))
+        return len(level) if set(level) == {"#"} else float(level.removeprefix("h"))
     except ValueError:
         raise MidashiError(f"A level is a number such as 2, and not {mark.level!r}.") from None
 
@@ -176,8 +177,10 @@ class _Locator:
             raise MidashiError("A repeat has no blocks.")
         return Repeat(tuple(blocks), **_remarks(mark))
 
-    def _content(self, marks: Sequence[_GivenPart] | None, text: str | None) -> dict[str, Any]:
-        if marks and not any(mark.has_place or mark.text is None for mark in marks):
+    def _content(self, marks: list[_GivenPart] | str | None, text: str | None) -> dict[str, Any]:
+        if isinstance(marks, str):
+            marks, text = None, marks
+        elif marks and not any(mark.has_place or mark.text is None for mark in marks):
             text = "\n".join(mark.text or "" for mark in marks)
             marks = None
         if marks is None:
@@ -193,7 +196,7 @@ class _Locator:
             return span_of_lines(self.page, mark.line, mark.line)
         if mark.lines:
             return span_of_lines(self.page, *mark.lines)
-        raise MidashiError("A mark has no span, XPath or line number.")
+        raise MidashiError("A mark has no span, XPath, line number or text.")
 
     def _extent(self, place: SpanOrXPath) -> Span:
         if isinstance(place, str):

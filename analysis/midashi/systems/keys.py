@@ -17,17 +17,21 @@ _KNOWN = {
     "content": _PLACES,
 }
 _OTHER_WORDS = {
+    "source": "id page page_id url file filename path",
+    "text": "title heading name label",
     "headings": "headers titles outline sections toc",
     "repeats": "records lists",
     "content": "main main_content",
     "content_text": "main_text",
     "markdown": "md",
-    "level": "depth rank lvl heading_level children subheadings parent",
+    "level": "depth rank lvl tag heading_tag heading_level children subheadings parent",
     "scope": "scope_end scope_span scope_lines",
 }
 _MEANING = {word: key for key, words in _OTHER_WORDS.items() for word in words.split()}
 _ALIKE_BY_CHANCE = frozenset({"score", "scores", "scored", "context", "texts", "comments"})
 _STANDS_IN = {
+    "source": {"text_sha256"},
+    "text": {"span", "xpath", "line", "lines"},
     "level": {"scope", "scope_to_line"},
     "scope": {"level", "scope_to_line"},
     "headings": {"markdown"},
@@ -49,7 +53,7 @@ def _check(keys: tuple[str, ...], layer: str) -> None:
     known = _KNOWN[layer].split()
     for key in sorted(set(keys) - set(known) - _ALIKE_BY_CHANCE):
         word = key.strip().lower().replace("-", "_")
-        meant = _MEANING.get(word) or "".join(get_close_matches(word, known, 1, cutoff=0.8))
+        meant = "".join(get_close_matches(word, known, 1, cutoff=0.8)) or _MEANING.get(word, "")
         if meant in known and {meant, *_STANDS_IN.get(meant, ())}.isdisjoint(keys):
             where = f" in {layer}" if layer else ""
             raise MidashiError(f'The key "{key}"{where} is not understood. Did you mean "{meant}"?')

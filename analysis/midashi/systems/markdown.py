@@ -14,7 +14,12 @@ from midashi.systems.scopes import with_scopes
 
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 _PARSER.validateLink = lambda url: True  # type: ignore[method-assign]  # Targets are dropped.
-_FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n(---|\.\.\.)\n", re.DOTALL)
+_FRONT_MATTER = re.compile(
+    r"""\A\s*(---|\+\+\+) *\n(#.*\n|\n)*["']?[\w-]+["']? *[:=](.*\n)+?(\1|\.\.\.) *\n"""
+)
+_FENCED = re.compile(r"\A\s*(`{3,})(?:markdown|md)\n(.*)\n\1\s*\Z", re.DOTALL)
+"""A language model puts a fence around its whole answer."""
+_WIDE_SPACE = re.compile(r"^(#+)\u3000", re.MULTILINE)
 _AFTER_A_HEADING = re.compile(r"\{[#.][^{}]*\}$|\]\(.*")
 """Pandoc's attributes, or the end of a link that was opened in an earlier block."""
 
@@ -42,7 +47,8 @@ def plain_text(markdown: str) -> str:
 
 def _blocks(markdown: str) -> Iterator[tuple[str, int]]:
     """Each line of plain text, with its level if it is a heading, else 0."""
-    tokens = _PARSER.parse(_FRONT_MATTER.sub("", markdown.replace("\r\n", "\n")))
+    markdown = _FENCED.sub(r"\2", re.sub(r"\r\n?", "\n", markdown))
+    tokens = _PARSER.parse(_WIDE_SPACE.sub(r"\1 ", _FRONT_MATTER.sub("", markdown)))
     for before, token in pairwise([*tokens[-1:], *tokens]):
         if before.type == "heading_open":
             text = _AFTER_A_HEADING.sub("", _plain(token, images=True))

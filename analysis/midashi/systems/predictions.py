@@ -1,6 +1,5 @@
 """A predictions file or a folder of Markdown, and which of its answers belongs to which page."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -9,8 +8,10 @@ from typing import NamedTuple, Protocol
 
 import msgspec
 from msgspec import Struct
+from turbohtml.detect import detect
 
 from midashi.errors import MidashiError
+from midashi.page.encoding import decode, true_encoding
 from midashi.structure import LAYERS, Layer
 from midashi.systems.keys import check_keys
 
@@ -36,7 +37,7 @@ class NamedPage(Protocol):
 
 
 class _Names(Struct):
-    source: str = ""
+    source: str | int = ""
     text_sha256: str | None = None
 
 
@@ -54,7 +55,7 @@ class Predictions:
         self.sha256 = sha256(data).hexdigest()
         self._all: list[_Prediction] = []
         layers: set[Layer] = set()
-        for number, line in enumerate(_decoded(data, name).encode().splitlines(), start=1):
+        for number, line in enumerate(_records(_decoded(data).encode()), start=1):
             try:
                 layers.update(self._add(line) if line.strip() else ())
             except MidashiError as error:
@@ -70,15 +71,24 @@ class Predictions:
         except (msgspec.DecodeError, RecursionError) as error:
             raise MidashiError(f"{error}. Each line must be one whole JSON object.") from None
         check_keys(fields)
-        if not names.source and not names.text_sha256:
+        if names.source == "" and not names.text_sha256:
             raise MidashiError("It has neither source nor text_sha256.")
-        self._all.append(_Prediction(names.source, (names.text_sha256 or "").lower(), line))
+        self._all.append(_Prediction(str(names.source), (names.text_sha256 or "").lower(), line))
         given = (key for key in _LAYERS_BY_KEY if fields.get(key) is not None)
         return [layer for key in given for layer in _LAYERS_BY_KEY[key]]
 
     def for_pages(self, pages: Iterable[NamedPage]) -> "PredictionsByPage":
         """Give all of a dataset's pages, so that none takes a line that is another's."""
         return PredictionsByPage(self._all, _PageNames(pages))
+
+
+def _records(data: bytes) -> list[bytes]:
+    """JSON Lines or, as `json.dump` writes them, a list of objects or one indented object."""
+    try:
+        whole = msgspec.json.decode(data, type=list[msgspec.Raw] | dict[str, msgspec.Raw])
+    except (msgspec.DecodeError, RecursionError):
+        return data.splitlines()
+    return list(map(bytes, whole)) if isinstance(whole, list) else [data.strip()]
 
 
 class _PageNames:
@@ -110,6 +120,7 @@ class _PageNames:
             self.by_path.get(stem),
             self.by_tail.get(tails[0]),
             self.ids & {last, file, file.rpartition(".")[0]},
+            self.ids & {last.lower()},
         ]
         for looseness, found in enumerate(guesses):
             if found and (len(found) == 1 or not looseness):
@@ -163,12 +174,9 @@ def _marks(prediction: _Prediction) -> bytes:
 def markdown_as_predictions(files: Mapping[str, bytes]) -> bytes:
     """A predictions file made of Markdown files, which are given by their names."""
     return msgspec.json.Encoder().encode_lines(
-        [{"source": name, "markdown": _decoded(data, name)} for name, data in sorted(files.items())]
+        [{"source": name, "markdown": _decoded(data)} for name, data in sorted(files.items())]
     )
 
 
-def _decoded(data: bytes, name: str) -> str:
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeError:
-        raise MidashiError(f"{name} is not in UTF-8 or UTF-16. Save it as UTF-8.") from None
+def _decoded(data: bytes) -> str:
+    return decode(data, true_encoding(data, detect(data).encoding) or "utf-8")

@@ -29,7 +29,7 @@ def ranked_scopes(spans: Sequence[Span], end: int, ranks: Sequence[Any]) -> list
     return nested_scopes(spans, end, lambda earlier, later: ranks[earlier] < ranks[later])
 
 
-def with_scopes(ranked: Sequence[tuple[Heading | None, int]], end: int) -> tuple[Heading, ...]:
+def with_scopes(ranked: Sequence[tuple[Heading | None, float]], end: int) -> tuple[Heading, ...]:
     """From headings with their levels: in page order, and each that has no scope given one.
 
     None stands for a heading that is not on the page. It still ends the scopes before it, so
