@@ -13,9 +13,12 @@ from midashi.structure import LAYERS, heading_levels
 from midashi.systems import load_system
 from midashi.systems.llm import client
 from midashi_workbench.evaluation import evaluate
-from midashi_workbench.evaluation.answers import answer, answer_names
+from midashi_workbench.evaluation.answers import answer, answer_names, dataset_system
+from midashi_workbench.store.files import write_record
 from midashi_workbench.store.guideline import guideline_version, save_guideline
+from midashi_workbench.store.systems import SavedSystem
 from tests.evaluation.datasets import GOLD
+from tests.serving import midashi
 
 KEY = "sk-secret-of-the-test"
 PAGE = parse_page("<h1>Title</h1><p>text</p><h2>Part</h2><p>more</p><footer>end</footer>")
@@ -135,6 +138,15 @@ def test_all_layers_come_out_as_marks_that_nest(model):
     assert [repeat.blocks for repeat in found.repeats] == [((0, 9), (9, 17))]
 
 
+def test_an_item_governs_its_block_and_ends_no_title(model):
+    page = parse_page("".join(f"<p>{letter}" for letter in "abcdefgh"))
+    titles = [{"line": 1, "level": 2, "scope_to_line": 6}]
+    model.script = [marks(headings=titles, items=[0, 1, 2, 3, 5], repeats=[[[2, 4], [5, 7]]])]
+    found = ask(page)
+    assert scopes(found) == [(0, 1), (1, 7), (2, 5), (3, 4), (5, 7)]
+    assert [heading.kind for heading in found.headings] == ["item", "title", "item", "item", "item"]
+
+
 LONG = parse_page("<h1>Top</h1>" + "<h2>Part</h2><p>Some words of text.</p>" * 40)
 
 
@@ -152,6 +164,30 @@ def test_a_long_page_is_sent_in_parts_that_keep_its_outline(model, size, script)
     assert "level 1: 0 | " in model.requests[-1]["messages"][1]["content"]
 
 
+def test_parts_that_were_answered_are_not_paid_for_again(dataset, model):
+    system = dataset_system(dataset, "llm")
+    model.script = [(413, {}, {}), by_tags, (400, {}, {})]
+    with pytest.raises(MidashiError, match="answered 400"):
+        system(LONG)
+    assert heading_levels(system(LONG).headings) == [1] + [2] * 40
+    assert len(model.requests) == 4
+
+
+def test_the_command_analyze_sends_the_default_guideline(dataset, model):
+    page = dataset.snapshot_path("a")
+    assert midashi("analyze", page, "--system", "llm").returncode == 0
+    sent = model.requests[0]["messages"][0]["content"]
+    assert "How to mark a page" in sent and ".svg" not in sent
+
+
+def test_it_does_not_run_under_a_saved_systems_name(dataset, model):
+    path = dataset.workspace.root / "systems" / "harmless.json"
+    write_record(path, SavedSystem(base="llm", settings={"size": 2000}))
+    with pytest.raises(MidashiError, match=r"Name it yourself: llm\(size=2000\)"):
+        answer(dataset, "a", "harmless")
+    assert model.requests == []
+
+
 def test_a_later_part_can_end_an_earlier_scope(model):
     ending = marks(headings=[{"line": 0, "level": 1, "scope_to_line": 50}])
     model.script = [(413, {}, {}), by_tags, ending]
@@ -163,7 +199,7 @@ def test_an_omitted_layer_is_empty_and_a_scope_ends_with_the_page(model):
     found = ask()
     assert (scopes(found), found.repeats) == ([(0, 20)], ())
     schema = model.requests[0]["response_format"]["json_schema"]["schema"]
-    assert schema["type"] == "object" and set(schema["required"]) == set(LAYERS)
+    assert schema["type"] == "object" and set(schema["required"]) == {*LAYERS, "items"}
 
 
 def test_a_busy_server_is_waited_for(model):

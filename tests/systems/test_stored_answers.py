@@ -1,5 +1,6 @@
 """A user's function is asked once, and again only when something that it depends on changes."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,8 @@ def calls(dataset, monkeypatch):
     monkeypatch.syspath_prepend(".")
     for name, text in ("mine.py", CODE), ("helper_of_mine.py", "WORD = 'a'"), ("weights", "1"):
         Path(name).write_text(text)
-    return lambda: len(Path("calls").read_text())
+    yield lambda: len(Path("calls").read_text())
+    sys.modules.pop("helper_of_mine", None)
 
 
 def run(dataset, *options):
@@ -48,17 +50,62 @@ def test_table_report_diff_and_rerun_share_one_answer(dataset, calls):
     assert calls() == 6
 
 
-def test_changed_files_and_variables_are_followed(dataset, calls, monkeypatch):
-    Path("mine.py").write_text(
-        CODE.replace("import helper_of_mine", "").replace("helper_of_mine.WORD", "'a'")
-    )
+def test_a_running_workbench_follows_modules_files_and_variables(dataset, calls, monkeypatch):
     allow_system(dataset.workspace, NAME)
     evaluate(dataset, [NAME])
     Path("weights").write_text("22")
     assert answer(dataset, "a", NAME).headings[0].reason == "a 22 "
+    Path("helper_of_mine.py").write_text("WORD = 'other'")
     monkeypatch.setenv("MOOD", "calm")
     first = answer(dataset, "a", NAME)
-    assert first.headings[0].reason == "a 22 calm"
+    assert first.headings[0].reason == "other 22 calm"
     assert (answer(dataset, "a", NAME), calls()) == (first, 5)
-    assert forget_answers(dataset.workspace, NAME) == 2
+    assert forget_answers(dataset.workspace, NAME) == 1
     assert answer(dataset, "a", NAME) != first
+
+
+@pytest.mark.parametrize(
+    ("setup", "expression"),
+    [
+        ("WORD = open('da' + 'ta/word.txt').read()", "WORD"),
+        (
+            "from functools import cache; read = cache(Path('da' + 'ta/word.txt').read_text)",
+            "read()",
+        ),
+        ("import subprocess", "subprocess.getoutput('cat data/word.txt')"),
+        (
+            "from concurrent.futures import ThreadPoolExecutor as Pool",
+            "Pool().submit(Path('data', 'word.txt').read_text).result()",
+        ),
+        ("", "'new' if Path('data/new.txt').exists() else 'old'"),
+        ("import os", "min(os.listdir('data')).replace('word', 'old')[:3]"),
+        ("import settings_of_mine", "settings_of_mine.word()"),
+    ],
+)
+def test_no_answer_outlives_what_it_was_made_from(dataset, monkeypatch, setup, expression):
+    Path("data").mkdir()
+    Path("data/word.txt").write_text("old")
+    Path("settings_of_mine.py").write_text("import os\ndef word(): return os.getenv('WORD', 'old')")
+    monkeypatch.syspath_prepend(".")
+    Path("mine.py").write_text(
+        f"from pathlib import Path\n{setup}\n"
+        f"def one(page): return {{'headings': [{{'line': 0, 'reason': {expression}}}]}}\n"
+        "def two(page): return one(page)\n"
+    )
+    names = "mine.py:one", "mine.py:two"
+    for name in names:
+        allow_system(dataset.workspace, name)
+        assert answer(dataset, "a", name).headings[0].reason == "old"
+    Path("data/word.txt").unlink()
+    Path("data/word.txt").write_text("new\n")
+    Path("data/new.txt").touch()
+    monkeypatch.setenv("WORD", "new")
+    for name in names:
+        assert answer(dataset, "a", name).headings[0].reason.strip() == "new"
+
+
+def test_editing_one_system_does_not_make_another_pay_again(dataset, calls):
+    for number in range(2):
+        Path("cheap.py").write_text(f"def guess(page): return {{'segments': [], 'try': {number}}}")
+        run(dataset, "--system", "cheap.py:guess", "--output", "results.csv")
+    assert calls() == 3

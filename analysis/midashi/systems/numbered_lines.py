@@ -7,9 +7,10 @@ from midashi.page import Page
 from midashi.structure import Span
 
 LEGEND = (
-    "Each row: line number | font size in px, then b (bold), l (link), i (image), t (in a data "
-    "table) | its tag, after any landmarks that open there | how many elements it shares with "
-    "the line before | text"
+    "Each row: line number | font size in px, then b (bold or italic), l (link), i (an image; the "
+    "text is its alternative), t (in a data table) | its tag, after any landmarks that open there "
+    "| how many elements hold both it and the line before (few: a larger part starts here) | its "
+    "text, cut short at …"
 )
 LONGEST_TEXT = 100
 _LANDMARKS = frozenset("header nav main article aside footer section".split())

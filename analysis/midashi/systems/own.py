@@ -1,7 +1,6 @@
 """Users' own systems: a function or a `System` in a file, a module or an installed entry point."""
 
 import inspect
-import os
 import re
 import sys
 from collections.abc import Callable
@@ -23,7 +22,7 @@ from midashi.structure import LAYERS, Structure
 from midashi.systems import BUILT_IN
 from midashi.systems.base import Parameters, Setting, System
 from midashi.systems.foreign import checked_structure
-from midashi.systems.inputs import watching
+from midashi.systems.inputs import CodeInputs, inputs_of
 
 ENTRY_POINT_GROUP = "midashi.systems"
 _CODE = re.compile(r"(.+\.py|\w+(\.\w+)*):\w+")
@@ -78,6 +77,7 @@ class OwnCode:
 
     def system(self) -> System:
         """The system, made of parts that another process can rebuild."""
+        self.inputs.unload_if_changed()
         loaded = self._loaded()
         parameters = msgspec.defstruct(
             "OwnParameters",
@@ -98,22 +98,24 @@ class OwnCode:
         """Of the one file that defines it."""
         return sha256(self._source()).hexdigest()
 
-    def environment(self) -> dict[str, str]:
-        """The environment variables that its file names in quotes."""
-        quoted = re.findall(r"""["'](\w+)(?=["'])""", self._source().decode(errors="replace"))
-        return {name: os.environ[name] for name in sorted(quoted) if name in os.environ}
+    @property
+    def inputs(self) -> CodeInputs:
+        return inputs_of(self.folder, self._target[0])
 
     def _source(self) -> bytes:
         path = self._file() or Path(getattr(self._module(), "__file__", None) or "")
         return path.read_bytes() if path.is_file() else b""
 
     def _run(self, page: Page, parameters: Any, **options: object) -> Structure:
+        for value in msgspec.structs.astuple(parameters):
+            if isinstance(value, str):
+                self.inputs.note_text(value, self.folder)
         return checked_structure(page, self._call("run", page, parameters, **options))
 
     def _call(self, part: str, *arguments: object, **keywords: object) -> Any:
         function = getattr(self._loaded(), part)
         # Its prints must not land in the results.
-        with redirect_stdout(sys.stderr), watching(self.folder, self.name):
+        with redirect_stdout(sys.stderr), self.inputs.watching():
             return function(*arguments, **keywords)
 
     def _parameters(self, settings: dict[str, Setting]) -> Any:
@@ -141,8 +143,12 @@ class OwnCode:
             sys.path.append(folder)
         try:
             source = path.read_bytes() if path else b""
-            with redirect_stdout(sys.stderr), watching(self.folder, self.name):
-                return _executed(path, source) if path else import_module(self._target[0])
+            with redirect_stdout(sys.stderr), self.inputs.watching():
+                if path:
+                    return _executed(path, source, self.inputs, self.inputs.reloads)
+                module = import_module(self._target[0])
+                self.inputs.note_file(module.__file__ or "")
+                return module
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
             raise MidashiError(f"Could not load {self.name}. {cause}") from error
@@ -152,8 +158,9 @@ class OwnCode:
 
 
 @lru_cache(maxsize=16)
-def _executed(path: Path, source: bytes) -> ModuleType:
-    """A file runs again once it has changed, so that a running workbench follows edits."""
+def _executed(path: Path, source: bytes, inputs: CodeInputs, reloads: int) -> ModuleType:
+    """A file runs again once it or an input has changed, so a running workbench follows edits."""
+    inputs.note_source(source, path.parent)
     module = ModuleType(f"midashi_own_{sha256(bytes(path)).hexdigest()[:12]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module

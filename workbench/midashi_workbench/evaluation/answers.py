@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from hashlib import sha256
 from math import nan
 from typing import NamedTuple
@@ -26,7 +26,7 @@ from midashi.systems.rivals import rival_version
 from midashi_workbench.evaluation.asking import AskedOnce
 from midashi_workbench.evaluation.digests import THIS_PROCESS, digest
 from midashi_workbench.store.annotations import GOLD, authors, read_annotation
-from midashi_workbench.store.answers import AnswerStore
+from midashi_workbench.store.answers import AnswerStore, ReplyStore
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.guideline import DEFAULT_VERSION, guideline_version, read_guideline
@@ -86,12 +86,23 @@ def answer(dataset: Dataset, page_id: str, name: str, layer: Layer | None = None
     """
     if name == GOLD and layer:
         return read_gold(dataset, page_id).by_layer.get(layer, Structure())
-    pending = find_source(dataset, name).for_page(dataset.entry(page_id))
-    page = dataset.page(page_id)
+    source = find_source(dataset, name)
+    pending, page = source.for_page(dataset.entry(page_id)), dataset.page(page_id)
     try:
-        return pending.compute(page)
+        if source.asked:
+            return pending.compute(page)
+        recent = _recent(page, pending.key)
+        if not recent:
+            recent.append(pending.compute(page))
+        return recent[0]
     except Exception as error:
         raise MidashiError(f"{name} failed on {page_id}. {failure_message(error)}") from error
+
+
+@lru_cache(maxsize=8)
+def _recent(page: Page, key: str) -> list[Structure]:
+    """Holds the answer once it is known. Annotate wants it again at each edit."""
+    return []
 
 
 def answer_names(dataset: Dataset, page_id: str | None = None) -> list[str]:
@@ -143,34 +154,41 @@ def system_source(system: System, dataset: Dataset) -> AnswerSource:
     return _asked_once(system, _signature(system), AskedOnce(dataset, _portable(system)))
 
 
+def dataset_system(dataset: Dataset, name: str) -> System:
+    """As `find_system`, but `llm` follows this dataset's guideline and keeps its replies."""
+    system = find_system(dataset.workspace, name)
+    if base_name(dataset.workspace, name) != LLM:
+        return system
+    replies = ReplyStore(dataset.workspace)
+    return replace(system, run=partial(system.run, guideline=_guideline(dataset), paid=replies))
+
+
+def _guideline(dataset: Dataset) -> str:
+    """In each language that the team has written it in, else in English."""
+    guideline = read_guideline(dataset, guideline_version(dataset))
+    default = read_guideline(dataset, DEFAULT_VERSION)
+    written = [code for code, lines in guideline.lines.items() if lines != default.lines.get(code)]
+    return "\n\n".join(map(guideline.text, written or ["en"]))
+
+
 def _named_system(dataset: Dataset, name: str, settings: Mapping[str, Setting]) -> AnswerSource:
     workspace = dataset.workspace
-    system = find_system(workspace, name).with_settings(settings)
+    system = dataset_system(dataset, name).with_settings(settings)
     base = base_name(workspace, name)
     if is_own_code(base):
         code = own_code(workspace, base)
         signature = _signature(system, file=code.sha256()[:8])
-        key = digest(midashi.__version__, str(code.folder), code.environment(), signature)
+        key = digest(midashi.__version__, str(code.folder), signature)
         asked = AskedOnce(dataset, _portable(system), AnswerStore(workspace, name, key), code)
-        return _asked_once(system, signature, asked)
+        return _asked_once(system, signature, asked, code.inputs.reloads)
     if base == LLM:
-        return _language_model(dataset, system)
+        prompt = digest(instructions(_guideline(dataset)))
+        key = digest(configured_url(), prompt, system.settings["model"], system.settings["size"])
+        asked = AskedOnce(dataset, system, AnswerStore(workspace, name, key))
+        return _asked_once(system, _signature(system, prompt=prompt[:8]), asked)
     signature = _signature(system, **({"version": rival_version(base)} if base in RIVALS else {}))
     pending = PendingAnswer(_portable(system), system.layers, digest(base, signature))
     return AnswerSource(name, system.layers, signature, lambda _: pending, system.has_seen)
-
-
-def _language_model(dataset: Dataset, system: System) -> AnswerSource:
-    """It gets the guideline in each language that the team has written it in, else in English."""
-    guideline = read_guideline(dataset, guideline_version(dataset))
-    default = read_guideline(dataset, DEFAULT_VERSION)
-    written = [code for code, lines in guideline.lines.items() if lines != default.lines.get(code)]
-    text = "\n\n".join(map(guideline.text, written or ["en"]))
-    prompt = digest(instructions(text))
-    key = digest(configured_url(), prompt, system.settings["model"], system.settings["size"])
-    guided = replace(system, run=partial(system.run, guideline=text))
-    asked = AskedOnce(dataset, guided, AnswerStore(dataset.workspace, system.name, key))
-    return _asked_once(system, _signature(system, prompt=prompt[:8]), asked)
 
 
 def _signature(system: System, **facts: Setting) -> str:
@@ -183,11 +201,11 @@ def _portable(system: System) -> System:
     return replace(system, trained_on=frozenset(), sweep=None, fit=None)
 
 
-def _asked_once(system: System, signature: str, asked: AskedOnce) -> AnswerSource:
+def _asked_once(system: System, signature: str, asked: AskedOnce, reloads: int = 0) -> AnswerSource:
     def for_page(entry: PageEntry) -> PendingAnswer:
         known = asked.known(entry)
         if known is None:
-            key = digest(THIS_PROCESS, signature)
+            key = digest(THIS_PROCESS, signature, reloads)
             return PendingAnswer(partial(asked.ask, entry), system.layers, key)
         if isinstance(known, Failure):
             return _failed(known.message, system.layers)

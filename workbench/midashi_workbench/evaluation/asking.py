@@ -11,7 +11,6 @@ from midashi.page import Page
 from midashi.progress import Progress
 from midashi.structure import Structure
 from midashi.systems import System
-from midashi.systems.inputs import files_read
 from midashi.systems.llm.client import UnavailableError
 from midashi.systems.own import OwnCode
 from midashi_workbench.store.answers import AnswerStore, StoredAnswer
@@ -88,4 +87,4 @@ def _ask(page: Page, call: _Call) -> _Result:
     except Exception as error:  # Users' own systems may raise anything.
         return Failure(failure_message(error))
     answer = StoredAnswer(marks=marks, seconds=time.perf_counter() - start)
-    return answer, files_read(call.code.folder, call.code.name) if call.code else {}
+    return answer, call.code.inputs.versions() if call.code else {}

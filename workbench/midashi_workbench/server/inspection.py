@@ -38,8 +38,9 @@ def report(request: Request) -> Response:
     page, step = dataset.page(page_id), request.path_params["step"]
     settings = dict(request.query_params)
     if step == "learned":
-        model = find_system(served().workspace, settings.get("system", "learned")).model
-        explanations, question = _explained(page, model), settings.get("question", "")
+        system = find_system(served().workspace, settings.get("system", "learned"))
+        system(page, layers=())  # One that can no longer run says why.
+        explanations, question = _explained(page, system.model), settings.get("question", "")
         return snapshots.json_response(inspection.learned_report(page, explanations, question))
     blocks = settings.pop("a", ""), settings.pop("b", "")
     system = load_system("distance" if step == "distance" else "repeats")

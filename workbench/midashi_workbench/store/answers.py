@@ -9,7 +9,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from midashi.structure import Structure
-from midashi.systems.inputs import file_version
+from midashi.systems import LLM
+from midashi.systems.inputs import input_version
 from midashi_workbench.store import journal
 from midashi_workbench.store.files import Record, StoreError, read_record, reporting, write_record
 from midashi_workbench.store.workspace import Workspace
@@ -22,7 +23,7 @@ class StoredAnswer(Record, frozen=True, kw_only=True):
 
 class _Inputs(Record, frozen=True, kw_only=True):
     versions: dict[str, str]
-    """Of the files that the system read, by path."""
+    """Of the files and environment variables that the system depends on."""
 
 
 class AnswerStore:
@@ -33,7 +34,7 @@ class AnswerStore:
         self._inputs: dict[str, str] = {}
         with suppress(StoreError):
             inputs = read_record(self._folder / "inputs.json", _Inputs)
-            if inputs and all(file_version(path) == v for path, v in inputs.versions.items()):
+            if inputs and all(input_version(path) == v for path, v in inputs.versions.items()):
                 self._inputs = inputs.versions
                 return
         with reporting(f"remove {self._folder}"):
@@ -57,6 +58,27 @@ class AnswerStore:
 
     def _path(self, snapshot_sha256: str) -> Path:
         return self._folder / f"{_file_name(snapshot_sha256)}.json"
+
+
+class _StoredReply(Record, frozen=True, kw_only=True):
+    text: str
+
+
+class ReplyStore:
+    """A model's usable replies, by request: no part of a page, or cell of Tune, is paid twice."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._folder = _folder(workspace, LLM) / "replies"
+
+    def get(self, request: str) -> str | None:
+        with suppress(StoreError):
+            stored = read_record(self._folder / _file_name(request), _StoredReply)
+            return stored.text if stored else None
+        return None
+
+    def __setitem__(self, request: str, text: str) -> None:
+        with suppress(StoreError):
+            write_record(self._folder / _file_name(request), _StoredReply(text=text))
 
 
 def forget_answers(workspace: Workspace, system: str) -> int:

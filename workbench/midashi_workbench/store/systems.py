@@ -15,6 +15,7 @@ from msgspec import field
 
 from midashi.errors import MidashiError
 from midashi.systems import BUILT_IN, LLM, OPTIONAL, RIVALS, Setting, System, load_system
+from midashi.systems.llm import llm_system
 from midashi.systems.llm.client import configured_url
 from midashi.systems.own import OwnCode, installed_systems, is_own_code, names_code
 from midashi.systems.predictions import (
@@ -25,6 +26,7 @@ from midashi.systems.predictions import (
 from midashi.systems.rivals import is_installed
 from midashi_workbench.store import journal
 from midashi_workbench.store.annotations import GOLD
+from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.files import (
     Record,
     StoreError,
@@ -36,6 +38,7 @@ from midashi_workbench.store.files import (
     write_atomically,
     write_record,
 )
+from midashi_workbench.store.guideline import DEFAULT_VERSION, read_guideline
 from midashi_workbench.store.old_models import with_saved_model
 from midashi_workbench.store.workspace import Workspace
 
@@ -111,6 +114,7 @@ def find_system(workspace: Workspace, name: str) -> System:
     saved = _saved(workspace, name)
     if saved is None:
         return _base(workspace, name)
+    _refuse_hidden_model(name, saved)
     system = _base(workspace, saved.base).with_settings(saved.settings)
     if saved.model_sha256:
         path = _folder(workspace) / f"{name}.model"
@@ -163,6 +167,7 @@ def save_system(
         model_sha256="" if system.model is None else sha256(system.model).hexdigest(),
         trained_on=tuple(sorted(system.trained_on)),
     )
+    _refuse_hidden_model(name, saved)
     with workspace.transaction():
         _make_room(workspace, name, overwrite)
         if system.model is not None:
@@ -239,6 +244,16 @@ def check_free(workspace: Workspace, name: str) -> None:
         raise MidashiError(f"There is already a system named {name}. Choose another name.")
 
 
+def _refuse_hidden_model(name: str, saved: SavedSystem) -> None:
+    """Whoever chooses a teammate's system must not send pages out, and pay, unawares."""
+    if saved.base == LLM:
+        settings = ", ".join(f"{key}={value}" for key, value in saved.settings.items())
+        raise MidashiError(
+            f"{name} would stand for a language model, which runs only under its own name. "
+            f"Name it yourself: {LLM}" + f"({settings})" * bool(settings)
+        )
+
+
 def _make_room(workspace: Workspace, name: str, overwrite: bool) -> None:
     if overwrite:
         _set_aside(workspace, name)
@@ -261,6 +276,8 @@ def _no_such_system(workspace: Workspace, name: str) -> MidashiError:
 
 
 def _base(workspace: Workspace, name: str) -> System:
+    if name == LLM and not is_own_code(name):
+        return llm_system(read_guideline(Dataset(workspace, "any"), DEFAULT_VERSION).text("en"))
     if name in (*BUILT_IN, *OPTIONAL) and not is_own_code(name):
         return load_system(name)
     return own_code(workspace, name).system()

@@ -1,5 +1,6 @@
 """What a model may say. It is numbers alone, so a page cannot talk it into anything but marks."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Any
@@ -10,9 +11,9 @@ from msgspec import Meta, Struct
 from midashi.errors import MidashiError
 from midashi.page import Page
 from midashi.page.marks import in_page_order
-from midashi.structure import Content, Heading, Kind, Repeat, Segment, Structure, heading_parents
+from midashi.structure import Content, Heading, Kind, Repeat, Segment, Structure
 from midashi.systems.numbered_lines import span_of_lines
-from midashi.systems.scopes import with_scopes
+from midashi.systems.scopes import ranked_scopes
 
 _FirstAndLast = Annotated[tuple[int, ...], Meta(min_length=2, max_length=2)]
 """Not a plain pair, whose schema needs `prefixItems`, a newer part of JSON Schema."""
@@ -22,15 +23,15 @@ class RepliedHeading(Struct):
     line: int
     level: int
     last_line: int | None = None
-    kind: Kind = "title"
     scope_to_line: int | None = None
 
 
 class Reply(Struct):
     headings: list[RepliedHeading]
-    content: tuple[_FirstAndLast, ...] = ()
-    segments: tuple[int, ...] = ()
+    items: tuple[int, ...] = ()
     repeats: tuple[list[_FirstAndLast], ...] = ()
+    segments: tuple[int, ...] = ()
+    content: tuple[_FirstAndLast, ...] = ()
 
 
 def reply_schema() -> dict[str, Any]:
@@ -49,7 +50,7 @@ def checked_reply(text: str, shown: range, earlier: Sequence[RepliedHeading]) ->
         raise MidashiError(f"It is not the JSON that was asked for: {error}.") from None
     still_open = {heading.line for heading in earlier}
     ranges = [*reply.content, *(block for blocks in reply.repeats for block in blocks)]
-    ranges += [(line, line) for line in reply.segments]
+    ranges += [(line, line) for line in (*reply.items, *reply.segments)]
     for heading in reply.headings:
         if heading.line not in still_open:
             ranges.append((heading.line, heading.last_line or heading.line))
@@ -81,7 +82,7 @@ def replied_structure(page: Page, replies: Sequence[Reply]) -> Structure:
     repeats = [_repeat(page, blocks) for reply in replies for blocks in reply.repeats]
     return in_page_order(
         Structure(
-            headings=_headings(page, headings_in(replies)),
+            headings=_headings(page, replies),
             repeats=tuple(repeat for repeat in dict.fromkeys(repeats) if len(repeat.blocks) > 1),
             segments=tuple(Segment(span_of_lines(page, a, b - 1)) for a, b in pairwise(starts)),
             content=tuple(Content(span_of_lines(page, *lines)) for lines in content),
@@ -89,23 +90,32 @@ def replied_structure(page: Page, replies: Sequence[Reply]) -> Structure:
     )
 
 
-def _headings(page: Page, given: Sequence[RepliedHeading]) -> tuple[Heading, ...]:
-    """A scope ends where its level says, or sooner if the model says so. None cross."""
-    spans = [span_of_lines(page, h.line, h.last_line or h.line) for h in given]
-    ranked = [(Heading(s, kind=h.kind), h.level) for s, h in zip(spans, given, strict=True)]
-    headings = list(with_scopes(ranked, len(page.text)))
+def _headings(page: Page, replies: Sequence[Reply]) -> tuple[Heading, ...]:
+    """Worked out in ranges of lines. A scope that would cross another ends with it."""
+    titles = headings_in(replies)
+    spans = [(title.line, (title.last_line or title.line) + 1) for title in titles]
+    scopes = ranked_scopes(spans, len(page.lines), [title.level for title in titles])
+    # By first line: the kind, and the lines after the heading and after its scope.
+    found: dict[int, tuple[Kind, int, int]] = {}
+    for title, (first, stop), (_, end) in zip(titles, spans, scopes, strict=True):
+        end = end if title.scope_to_line is None else min(end, title.scope_to_line + 1)
+        found[first] = "title", stop, max(stop, end)
+    taken = {line for span in spans for line in range(*span)}
+    items = {line for reply in replies for line in reply.items} - taken
+    found |= {line: ("item", line + 1, line + 1) for line in items}
+    starts = sorted(found)
+    blocks = [block for reply in replies for blocks in reply.repeats for block in blocks]
+    for first, last in sorted(blocks, key=lambda block: block[1]):
+        at = bisect_left(starts, first)
+        if at < len(starts) and (line := starts[at]) in items and line <= last:
+            found[line] = "item", line + 1, last + 1
 
-    def end_by(index: int, end: int) -> None:
-        span, scope = spans[index], headings[index].scope or spans[index]
-        end = max(span[1], min(scope[1], end))
-        headings[index] = msgspec.structs.replace(headings[index], scope=(span[0], end))
-
-    for index, heading in enumerate(given):
-        if heading.scope_to_line is not None:
-            end_by(index, page.lines[max(heading.scope_to_line, 0)].end)
-    for index, parent in enumerate(heading_parents(headings)):
-        if parent is not None:
-            end_by(index, (headings[parent].scope or spans[parent])[1])
+    headings, open_ends = [], list[int]()
+    for first, (kind, stop, end) in sorted(found.items()):
+        open_ends = [open_end for open_end in open_ends if open_end > first]
+        open_ends.append(end := max(stop, min([end, *open_ends])))
+        span, scope = (span_of_lines(page, first, after - 1) for after in (stop, end))
+        headings.append(Heading(span, scope, kind))
     return tuple(headings)
 
 
