@@ -36,6 +36,8 @@ CONTENT = {
     "until found": f"<div hidden=until-found>{TEXT}</div>",
     "waiting article": f"<div id=app class=off><h2>Pets</h2><p>{TEXT}<p>{OTHER}</div>",
     "waiting main": f"<div class='loading unseen'><main>{TEXT} {OTHER}</main></div>",
+    "waiting parts": "<style>section{visibility:hidden}</style>"
+    f"<section>{OTHER} {OTHER}<section>{TEXT}</section></section>",
     "streamed": f"<div hidden id=S:0>{TEXT}</div>",
 }
 TOGGLE = "<button aria-expanded=false aria-controls=a>Open</button>"

@@ -63,14 +63,19 @@ def find_collapsed(document: Document, text: str, boxes: list[Box], runs: list[R
     """The hidden boxes that hold content, in page order."""
     folded = _FoldedBoxes(document, text, boxes, runs)
     found = []
-    after = 0
+    after = awaited_until = 0
     for index in folded.hidden:
         if index < after:
             continue
-        if folded.is_content(index):
-            found.append(boxes[index])
+        box = boxes[index]
+        # The rule that keeps a part invisible for a script often names its inner parts too.
+        is_invisible = box.style.folded == "visibility"
+        is_awaited = is_invisible and index <= awaited_until and not folded.is_widget(box)
+        if is_awaited or folded.is_content(index):
+            found.append(box)
+            awaited_until = max(awaited_until, box.last * is_invisible)
         else:
-            after = boxes[index].last + 1
+            after = box.last + 1
     return found
 
 
@@ -106,7 +111,7 @@ class _FoldedBoxes:
         element = box.element
         if prose >= _PARAGRAPH and (box.tag in ("main", "article") or element.select_one("main")):
             wanted = prose > self._shown_prose / 2
-        elif self._is_widget(box):
+        elif self.is_widget(box):
             return False
         elif element.matches(_DECLARED_PANEL) or self._is_article(box, prose):
             wanted = True
@@ -121,11 +126,11 @@ class _FoldedBoxes:
     def is_clipped_content(self, index: int) -> bool:
         box = self._boxes[index]
         runs = self._text_runs(box)
-        if not runs or self._is_widget(box):
+        if not runs or self.is_widget(box):
             return False
         return _is_prose(runs) or bool(box.element.closest("main, article"))
 
-    def _is_widget(self, box: Box) -> bool:
+    def is_widget(self, box: Box) -> bool:
         is_tab = _is_tab(box)
         if (box.style.floated and not is_tab) or box.element.attr("popover") is not None:
             return True

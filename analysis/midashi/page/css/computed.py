@@ -166,7 +166,7 @@ class Resolver:
         folded = get("folded", "")
         if display == "none":
             folded = "display"
-        elif invisible and not parent.invisible:
+        elif invisible and "visibility" in longhands:
             folded = "visibility"
         elif not folded and not _CLIPPING.isdisjoint(longhands) and _is_clipped(longhands):
             folded = "clipping"
