@@ -1,19 +1,21 @@
 """A locked open set is used only when it is named, blind pages never, and each use is logged."""
 
 import json
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
 from midashi.errors import MidashiError
 from midashi.structure import Segment, Structure
+from midashi_workbench import evaluation
 from midashi_workbench.evaluation import Layout, evaluate, result_tables
 from midashi_workbench.evaluation.experiments import run_grid
 from midashi_workbench.evaluation.runs import record_run, repeat_run
 from midashi_workbench.evaluation.tuning.report import tuning_tables
 from midashi_workbench.evaluation.tuning.search import Search, tune
 from midashi_workbench.store.gold import write_gold
-from midashi_workbench.store.open_set import User, open_uses, select_pages
+from midashi_workbench.store.open_set import User, fit_to_suggest, open_uses, select_pages
 from midashi_workbench.store.runs import read_run
 from midashi_workbench.store.tasks import Assignment, update_task
 from tests.evaluation.datasets import GOLD, add_page
@@ -73,6 +75,36 @@ def test_nobody_is_given_scores_over_their_own_blind_pages(dataset, use):
     add_page(dataset, "d", "<h1>Title</h1><p>text<h2>Part</h2><p>about d.", gold=marks)
     assert [entry.id for entry in use(dataset, "closed", User("aki"))] == ["a", "d"]
     assert [entry.id for entry in use(dataset, "closed", User("ben"))] == ["a", "b", "d"]
+
+
+def test_a_selection_gives_no_gold_from_beyond_it(dataset):
+    dataset.lock_split(locked=True)
+    with pytest.raises(MidashiError, match="not among the chosen pages"):
+        select_pages(dataset).gold("c", "look")
+
+
+def test_a_search_that_is_stopped_is_logged_too(dataset):
+    def stop(done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        tune(Search(dataset, "distance", GRID, folds=2), progress=stop)
+    assert [use.what for use in open_uses(dataset)] == ["tune distance by cross-validation"]
+
+
+def test_no_suggestions_stand_beside_the_gold_of_a_locked_open_page(dataset):
+    answer = Structure(headings=GOLD.headings, repeats=())
+    assert fit_to_suggest(dataset, "c", answer) == answer
+    dataset.lock_split(locked=True)
+    assert fit_to_suggest(dataset, "a", answer) == answer
+    assert fit_to_suggest(dataset, "c", answer) == Structure(repeats=())
+
+
+def test_scoring_reads_gold_only_through_a_selection():
+    folder = Path(evaluation.__file__).parent
+    readers = {p.name for p in folder.rglob("*.py") if "read_gold" in p.read_text("utf-8")}
+    # One gives gold as an answer; the other reads again the closed pages that it has scored.
+    assert readers <= {"answers.py", "training.py"}
 
 
 def test_tables_say_what_was_left_out(dataset):

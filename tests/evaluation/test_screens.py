@@ -13,7 +13,7 @@ from midashi_workbench.store.gold import write_gold
 from midashi_workbench.store.open_set import open_uses
 from midashi_workbench.store.runs import list_runs
 from midashi_workbench.store.systems import save_predictions
-from tests.evaluation.datasets import GOLD, add_page, small_dataset
+from tests.evaluation.datasets import GOLD, add_page, mark, small_dataset
 
 HEADINGS = re.compile("^Headings")
 
@@ -92,6 +92,30 @@ def test_a_diff_on_the_open_set_is_logged(server, tab):
         tab.goto(f"{server.url}/diff?dataset=peeked&page={page_id}&system=tags&against=gold")
         expect(tab.frame_locator("iframe").first.get_by_text(f"about {page_id}")).to_be_visible()
         assert [use.what for use in open_uses(dataset)] == uses
+
+
+def test_a_diff_against_the_marks_that_are_the_open_gold_is_logged(server, tab):
+    dataset = small_dataset(server.workspace, "sole")
+    mark(dataset, "c", "aki", GOLD)
+    tab.goto(f"{server.url}/diff?dataset=sole&page=c&system=tags&against=@aki")
+    expect(tab.frame_locator("iframe").first.get_by_text("about c")).to_be_visible()
+    assert [use.what for use in open_uses(dataset)] == ["diff tags"]
+
+
+def test_runs_shows_figures_of_a_locked_open_set_only_when_asked(server, tab):
+    dataset = small_dataset(server.workspace, "locked-since")
+    run_id = record_run(evaluate(dataset, ["tags"]), Layout(), "aki")
+    dataset.lock_split(locked=True)
+    tab.goto(f"{server.url}/runs?dataset=locked-since")
+    show = tab.get_by_role("button", name="Show it, with the open set")
+    expect(show).to_be_visible()
+    expect(tab.get_by_role("figure", name=HEADINGS)).to_have_count(0)
+    show.click()
+    expect(tab.get_by_role("figure", name=HEADINGS)).to_contain_text("open")
+    tab.get_by_role("button", name="Repeat").click()
+    expect(tab.get_by_text("The figures are those on record.")).to_be_visible()
+    uses = sorted(use.what for use in open_uses(dataset))
+    assert uses == ["evaluate tags", "evaluate tags", f"show run {run_id}"]
 
 
 def test_systems_are_scored_and_recorded_only_when_asked(server, tab):

@@ -47,7 +47,7 @@ export default function start(root, first, { signal, send }) {
     });
     history.replaceState(history.state, "", url);
     const set = h("strong.set", null, data.split === "open" ? "Open set" : "Closed set");
-    fill(bar, set, legend(data), h(".spacer"), controls());
+    fill(bar, set, legend(data), h(".controls", null, controls()));
     fill(detail, error ? explanation(data, error, step) : hint(data));
     panes.show({
       dataset: data.dataset,

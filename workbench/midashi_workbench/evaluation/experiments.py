@@ -11,9 +11,8 @@ from midashi.page import Page
 from midashi.progress import Progress, unwatched
 from midashi.reporting.table import Table
 from midashi.systems.distance.trials import Trial, try_grid
-from midashi_workbench.evaluation.digests import digest
 from midashi_workbench.store.datasets import PageEntry
-from midashi_workbench.store.gold import pages_with_gold, read_gold
+from midashi_workbench.store.gold import pages_with_gold
 from midashi_workbench.store.open_set import PageSelection
 
 PageResult = TypeVar("PageResult")
@@ -51,21 +50,16 @@ def run_grid(
 ) -> ExperimentResults[Trial]:
     """Those of the pages that have finished segments, each against the whole grid."""
     dataset, entries = selection.dataset, selection.entries
-    golds = ((entry, read_gold(dataset, entry.id).by_layer.get("segments")) for entry in entries)
+    golds = (
+        (entry, selection.gold(entry.id, "experiment grid").by_layer.get("segments"))
+        for entry in pages_with_gold(dataset, entries, "segments")
+    )
     tasks = [(entry, gold) for entry, gold in golds if gold and gold.segments]
     if not tasks:
         raise MidashiError(
             f"None of these pages of {dataset.name} has finished segments to judge the grid by."
         )
-    selection.log_use("experiment grid", [entry for entry, _ in tasks])
     return _run(try_grid, selection, tasks, workers, progress)
-
-
-def pages_version(selection: PageSelection) -> str:
-    """Changes when anything does that an experiment on these pages depends on."""
-    with_gold = pages_with_gold(selection.dataset, selection.entries, "segments")
-    golds = [read_gold(selection.dataset, entry.id).by_layer["segments"] for entry in with_gold]
-    return digest(selection.entries, golds)
 
 
 def _run(

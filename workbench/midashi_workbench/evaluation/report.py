@@ -24,7 +24,6 @@ from midashi_workbench.evaluation.notes import problems
 from midashi_workbench.evaluation.page_scores import locating_scorer, unplaced_text
 from midashi_workbench.evaluation.results import Evaluation, ScoredPage
 from midashi_workbench.evaluation.tables import in_order, layer_tables, summary_table
-from midashi_workbench.store.gold import read_gold
 
 PAGES_PER_SYSTEM = 20
 ROWS_PER_PAGE = 300
@@ -101,7 +100,7 @@ def _page_outcomes(
     evaluation: Evaluation, scored: ScoredPage, system: str, layer: Layer
 ) -> tuple[Page, list[Outcome]]:
     dataset, entry = evaluation.dataset, scored.entry
-    gold = read_gold(dataset, entry.id).by_layer
+    gold = evaluation.gold(entry.id).by_layer
     if layer not in gold:
         raise MidashiError(f"The gold of {entry.id} has just changed. Evaluate again.")
     page = dataset.page(entry.id)

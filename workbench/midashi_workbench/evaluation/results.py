@@ -15,6 +15,7 @@ from midashi.structure import LAYERS, Layer, Span
 from midashi_workbench.evaluation.answers import AnswerSource
 from midashi_workbench.evaluation.digests import code_digest, digest
 from midashi_workbench.store.datasets import Dataset, PageEntry, Split
+from midashi_workbench.store.gold import Gold
 from midashi_workbench.store.gold_status import GoldStatus
 from midashi_workbench.store.open_set import PageSelection
 
@@ -81,6 +82,8 @@ class Evaluation:
     selection: PageSelection
     matching: Matching
     sources: list[AnswerSource]
+    purpose: str = ""
+    """What the log of the open set says, if this is more than an evaluation."""
     pages: list[ScoredPage] = field(default_factory=list)
     """Those with gold."""
     without_gold: dict[tuple[Layer, GoldStatus], list[str]] = field(default_factory=dict)
@@ -109,6 +112,10 @@ class Evaluation:
         """What tables call each system. A display name that two have would tell neither."""
         uses = Counter(source.label for source in self.sources)
         return {s.name: s.label if uses[s.label] == 1 else s.name for s in self.sources}
+
+    def gold(self, page_id: str) -> Gold:
+        what = self.purpose or f"evaluate {', '.join(self.systems)}"
+        return self.selection.gold(page_id, what, (self.matching, self._signatures))
 
     def source(self, system: str) -> AnswerSource:
         return self.sources[self.systems.index(system)]
@@ -163,8 +170,12 @@ class Evaluation:
             "split": digest(
                 [(p.entry.id, p.entry.site, p.entry.split, p.entry.category) for p in pages]
             )[:8],
-            "systems": " ".join(source.signature for source in self.sources),
+            "systems": self._signatures,
         }
+
+    @cached_property
+    def _signatures(self) -> str:
+        return " ".join(source.signature for source in self.sources)
 
     @cached_property
     def _answered(self) -> dict[str, set[Layer]]:

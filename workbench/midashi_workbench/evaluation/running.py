@@ -8,7 +8,7 @@ from math import isnan
 from midashi.batch import ALL_CORES, Failure, Workers, map_pages
 from midashi.progress import Progress, unwatched
 from midashi.scoring import DEFAULT_MATCHING, Matching
-from midashi.structure import LAYERS, Layer, Structure
+from midashi.structure import Layer, Structure
 from midashi.systems import BUILT_IN, DEFAULT_SYSTEM, System, load_system
 from midashi.systems.own import function_system
 from midashi_workbench.evaluation.answers import (
@@ -23,9 +23,15 @@ from midashi_workbench.evaluation.results import Evaluation, ScoredPage
 from midashi_workbench.store.cache import PageCache, snapshot_version
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.files import StoreError
-from midashi_workbench.store.gold import Gold, read_gold
+from midashi_workbench.store.gold import Gold
 from midashi_workbench.store.gold_status import GoldStatus
-from midashi_workbench.store.open_set import FROM_PYTHON, PageSelection, User, select_pages
+from midashi_workbench.store.open_set import (
+    FROM_PYTHON,
+    PageSelection,
+    User,
+    layers_with_gold,
+    select_pages,
+)
 from midashi_workbench.store.runs import SetName
 
 PAGES_AT_A_TIME = 1000
@@ -66,10 +72,7 @@ def score_pages(
     use_cache: bool = True,
     purpose: str = "",
 ) -> Evaluation:
-    """`purpose` is what the log of the open set says, if this is more than an evaluation."""
-    evaluation = Evaluation(selection, matching, _sources(selection.dataset, systems))
-    version = matching, *(source.signature for source in evaluation.sources)
-    selection.log_use(purpose or f"evaluate {', '.join(evaluation.systems)}", version=version)
+    evaluation = Evaluation(selection, matching, _sources(selection.dataset, systems), purpose)
     filler = _Filler(evaluation, workers, progress, use_cache)
     try:
         for first in range(0, len(selection.entries), PAGES_AT_A_TIME):
@@ -83,14 +86,7 @@ def score_pages(
 
 def default_systems(dataset: Dataset) -> list[str]:
     """The built-in ones that answer a layer with gold, from the baseline up."""
-    layers: set[Layer] = set()
-    for entry in dataset.entries():
-        try:
-            layers.update(read_gold(dataset, entry.id).by_layer)
-        except StoreError:
-            continue  # The evaluation names it.
-        if len(layers) == len(LAYERS):
-            break
+    layers = layers_with_gold(dataset)
     names = sorted(BUILT_IN, key=lambda name: (name != BASELINE, name == DEFAULT_SYSTEM))
     return [name for name in names if layers.intersection(load_system(name).layers)]
 
@@ -128,7 +124,7 @@ class _Filler:
 
     def score(self, entries: Sequence[PageEntry], done: int) -> None:
         evaluation = self.evaluation
-        golds = [(entry, gold) for entry in entries if (gold := self._read_gold(entry))]
+        golds = [(entry, gold) for entry in entries if (gold := self._gold(entry))]
         for source in evaluation.sources:
             asked = [entry for entry, gold in golds if gold.by_layer.keys() & source.layers]
             evaluation.stored[source.name] += source.fetch(asked, self.workers, self.progress)
@@ -147,9 +143,9 @@ class _Filler:
                         self.caches[name].put(page.entry.id, key, timed)
             self.progress(done := done + 1, len(evaluation.selection.entries))
 
-    def _read_gold(self, entry: PageEntry) -> Gold | None:
+    def _gold(self, entry: PageEntry) -> Gold | None:
         try:
-            gold = read_gold(self.dataset, entry.id)
+            gold = self.evaluation.gold(entry.id)
         except StoreError as error:
             self.evaluation.damaged[entry.id] = str(error)
             return None

@@ -67,8 +67,8 @@ def recorded_tables(run: RunRecord) -> list[Table]:
 
 
 def is_locked_out(run: RunRecord, dataset: Dataset) -> bool:
-    """Whether it took in an open set unasked, which has since been locked."""
-    return run.split is None and default_set(dataset) != "both"
+    """Whether it took in an open set that is now locked."""
+    return run.split != "closed" and default_set(dataset) == "closed"
 
 
 def repeat_run(
@@ -81,7 +81,7 @@ def repeat_run(
 ) -> Evaluation:
     """Score it afresh, without the cache, on its own set or on `split`."""
     dataset = Dataset(workspace, run.dataset)
-    if not split and is_locked_out(run, dataset):
+    if not (split or run.split) and is_locked_out(run, dataset):
         raise MidashiError(
             f"This run scored the open set of {dataset.name}, which is locked. "
             "To score it again, add --split both."

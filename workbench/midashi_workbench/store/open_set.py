@@ -1,19 +1,32 @@
 """Which pages may be compared with their gold, and the log of each use of the open set.
 
-Whatever scores, tunes, trains or shows a system beside gold takes its pages from `select_pages`.
+Whatever scores, tunes, trains or shows a system beside gold takes its pages from `select_pages`,
+and their gold from that selection, which logs the use as it gives the gold out.
 """
 
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
+from midashi.errors import MidashiError
+from midashi.structure import LAYERS, Layer, Structure
 from midashi.wording import counted
 from midashi_workbench.store.datasets import Dataset, PageEntry, Split
-from midashi_workbench.store.files import FORMAT, Record, decode_record, read_file, write_atomically
-from midashi_workbench.store.gold import pages_with_gold
+from midashi_workbench.store.files import (
+    FORMAT,
+    Record,
+    StoreError,
+    decode_record,
+    read_file,
+    write_atomically,
+)
+from midashi_workbench.store.gold import Gold, pages_with_gold, read_gold
 from midashi_workbench.store.runs import SetName, now
 from midashi_workbench.store.sightings import show_all_but_blind_pages
 
@@ -48,6 +61,7 @@ class PageSelection:
     entries: list[PageEntry]
     blind: int
     """The pages of that set which are left out, as the user is still to mark them blind."""
+    _logged: set[Hashable] = field(default_factory=set, compare=False)
 
     @property
     def notes(self) -> list[str]:
@@ -59,17 +73,38 @@ class PageSelection:
             notes.append(f"Left out: {counted(self.blind, 'page')} that you are to mark blind.")
         return notes
 
-    def log_use(
-        self, what: str, used: Iterable[PageEntry] | None = None, version: Hashable = None
-    ) -> None:
-        """Log `what` if an open page with gold is among those used, by default all the entries.
+    def gold(self, page_id: str, what: str, version: Hashable = None) -> Gold:
+        """A selected page's gold. `what` it is for is logged once for each `version`."""
+        if page_id not in self._sets:
+            raise MidashiError(f"{page_id} is not among the chosen pages.")
+        gold = read_gold(self.dataset, page_id)
+        if gold.by_layer and self._sets[page_id] == "open":
+            self._log(what, version)
+        return gold
 
-        Call it before the results exist. A screen's use is logged once for each `version`.
-        """
-        dataset, logged = self.dataset, self.user.logged
-        key = dataset.name, what, version
-        entries = (e for e in (self.entries if used is None else used) if e.split == "open")
-        if key in (logged or ()) or not any(pages_with_gold(dataset, entries)):
+    def version(self, layer: Layer) -> str:
+        """Changes with the pages, their sets and their gold for this layer, and is no use of it."""
+        marked = pages_with_gold(self.dataset, self.entries, layer)
+        golds = [(entry.id, read_gold(self.dataset, entry.id).by_layer[layer]) for entry in marked]
+        return sha256(msgspec.msgpack.encode([self.entries, golds])).hexdigest()
+
+    def take(self, what: str) -> list[PageEntry]:
+        """The entries, for what gives out their gold or its scores all at once, as an export."""
+        open_set = (entry for entry in self.entries if entry.split == "open")
+        if any(pages_with_gold(self.dataset, open_set)):
+            self._log(what, None)
+        return self.entries
+
+    log_use = take
+
+    @cached_property
+    def _sets(self) -> dict[str, Split]:
+        return {entry.id: entry.split for entry in self.entries}
+
+    def _log(self, what: str, version: Hashable) -> None:
+        dataset, key = self.dataset, (self.dataset.name, what, version)
+        logged = self._logged if self.user.logged is None else self.user.logged
+        if key in logged:
             return
         path = _log_path(dataset)
         use = {"format": FORMAT, "time": now(), "who": self.user.name, "what": what}
@@ -78,8 +113,7 @@ class PageSelection:
             if not attributes.exists():
                 write_atomically(attributes, f"{path.name} merge=union\n".encode())
             write_atomically(path, b"\n".join([*_log_lines(path), msgspec.json.encode(use), b""]))
-        if logged is not None:
-            logged.add(key)
+        logged.add(key)
 
 
 def select_pages(
@@ -96,6 +130,24 @@ def select_pages(
 def default_set(dataset: Dataset) -> Literal["closed", "both"]:
     """A locked open set is used only when it is asked for by name."""
     return "closed" if dataset.manifest.split_locked else "both"
+
+
+def layers_with_gold(dataset: Dataset) -> set[Layer]:
+    """In either set: that a layer has gold gives nothing away."""
+    layers: set[Layer] = set()
+    for entry in dataset.entries():
+        with suppress(StoreError):
+            layers.update(read_gold(dataset, entry.id).by_layer)
+        if len(layers) == len(LAYERS):
+            break
+    return layers
+
+
+def fit_to_suggest(dataset: Dataset, page_id: str, answer: Structure) -> Structure:
+    """Less the layers in which it would show a system's errors on the locked open set."""
+    if not (dataset.manifest.split_locked and dataset.entry(page_id).split == "open"):
+        return answer
+    return msgspec.structs.replace(answer, **dict.fromkeys(read_gold(dataset, page_id).by_layer))
 
 
 def open_uses(dataset: Dataset) -> list[OpenUse]:

@@ -64,6 +64,9 @@ def _show_diff(
     matching: Matching,
 ) -> None:
     dataset, entry = selection.dataset, selection.dataset.entry(page_id)
+    systems = [name for name in (system, against) if not _is_marked(name)]
+    if len(systems) == 1:  # Beside a person's marks too, which are often the gold itself.
+        selection.gold(page_id, f"diff {systems[0]}")
     reference = answer(dataset, page_id, against, layer)
     if not reference.has(layer):
         _show_why_nothing(against, selection, page_id, layer)
@@ -76,10 +79,6 @@ def _show_diff(
         _show_why_nothing(system, selection, page_id, layer)
         return
     with_gold = GOLD in (system, against)
-    # Whoever studies a system's errors on the open set has used that set.
-    for name in (system, against):
-        if with_gold and not _is_marked(name):
-            selection.log_use(f"diff {name}", [entry])
     labels = display_names(dataset.workspace)
     request = mount_canvas(
         "diff",

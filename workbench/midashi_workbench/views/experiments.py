@@ -10,7 +10,6 @@ from midashi.reporting.charts import heat_map
 from midashi.systems.distance.trials import N1, N2, Trial
 from midashi_workbench.evaluation.experiments import (
     ExperimentResults,
-    pages_version,
     run_census,
     run_grid,
 )
@@ -43,7 +42,7 @@ def show() -> None:
     with columns[2]:
         selection = choose_set(dataset)
     key = "experiment", experiment, dataset.name, selection.split, selection.user.name
-    job, version = find_job(key), pages_version(selection)
+    job, version = find_job(key), selection.version("segments")
     running = job is not None and job.is_alive()
     if columns[3].button("Run", type="primary", width="stretch", disabled=running):
         run = run_census if experiment == "census" else run_grid

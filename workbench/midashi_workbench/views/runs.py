@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from midashi.batch import ALL_CORES
 from midashi.reporting.table import without_repeated_notes
 from midashi_workbench.evaluation.runs import (
     is_locked_out,
@@ -12,10 +13,11 @@ from midashi_workbench.evaluation.runs import (
     verdict_on,
 )
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.open_set import User, select_pages
+from midashi_workbench.store.open_set import PageSelection, User, select_pages
 from midashi_workbench.store.runs import RunRecord, list_runs
-from midashi_workbench.views.parts.common import choose_dataset, current_viewer, link, plain
+from midashi_workbench.views.parts.common import choose_dataset, link, plain
 from midashi_workbench.views.parts.navigation import open_screen
+from midashi_workbench.views.parts.sets import current_user
 from midashi_workbench.views.parts.tables import (
     download_tables,
     progress_bar,
@@ -61,26 +63,34 @@ def _show_runs(dataset: Dataset) -> None:
         height=210 if len(runs) > LISTED_WITHOUT_SCROLLING else "content", border=False
     ):
         show_clickable_table(listing, links, "runs")
-    user = User(current_viewer().name)
-    if select_pages(dataset, "both", user).blind:
+    run, user = runs[run_id], current_user()
+    selection, agreed = select_pages(dataset, run.split or "both", user), f"show run {run_id}"
+    locked = is_locked_out(run, dataset)
+    if selection.blind:
         st.info("Figures are hidden while you have pages of this dataset to mark blind.")
+    elif locked and agreed not in st.session_state:
+        st.info(f"Run {run_id} scored the open set, which is locked. Looking at it is logged.")
+        st.button(
+            "Show it, with the open set", on_click=st.session_state.update, args=[{agreed: 1}]
+        )
     else:
-        _show_run(dataset, run_id, runs[run_id], user)
+        if locked:
+            selection.take(agreed)
+        _show_run(selection, run_id, run)
 
 
-def _show_run(dataset: Dataset, run_id: str, run: RunRecord, user: User) -> None:
-    tables, locked = recorded_tables(run), is_locked_out(run, dataset)
-    # The buttons name the open set if it has been locked since the run.
-    also = ", with the open set" * locked
+def _show_run(selection: PageSelection, run_id: str, run: RunRecord) -> None:
+    dataset, tables = selection.dataset, recorded_tables(run)
+    split = selection.asked if is_locked_out(run, dataset) else run.split
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**Run {run_id}**", width="content")
-        repeat = st.button(f"Repeat{also}", help="Run it again without the cache, and compare.")
-        if st.button(f"Open in Evaluate{also}"):
+        repeat = st.button("Repeat", help="Run it again without the cache, and compare.")
+        if st.button("Open in Evaluate"):
             open_screen(
                 "evaluate",
                 dataset=dataset.name,
                 systems=list(run.systems),
-                split="both" if locked else run.split or "",
+                split=split or "",
                 matching=run.matching,
                 by=run.by,
                 average=run.average,
@@ -88,16 +98,11 @@ def _show_run(dataset: Dataset, run_id: str, run: RunRecord, user: User) -> None
                 seed=run.seed,
             )
         download_tables(tables, f"run-{run_id}", "run")
-        st.code(f"midashi runs repeat {run_id}", language=None, width=330)
+        st.caption(f"`midashi runs repeat {run_id}`", width="content")
     if repeat:
         with progress_bar("Scoring") as progress:
-            evaluation = repeat_run(
-                dataset.workspace,
-                run,
-                progress=progress,
-                user=user,
-                split="both" if locked else None,
-            )
+            user = User(selection.user.name)  # Each repeat is a use of its own.
+            evaluation = repeat_run(dataset.workspace, run, ALL_CORES, progress, user, split)
         same, message, changes = verdict_on(run, evaluation)
         (st.success if same else st.warning)(plain(message))
         if not same:

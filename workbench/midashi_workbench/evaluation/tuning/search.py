@@ -18,7 +18,7 @@ from midashi.structure import Structure
 from midashi.systems import System
 from midashi.systems.base import page_key
 from midashi.systems.grid_search import Grid, GridScores, folds_by_site, score_cells, shown
-from midashi_workbench.evaluation.answers import find_source, name_with_settings
+from midashi_workbench.evaluation.answers import dataset_system, find_source, name_with_settings
 from midashi_workbench.evaluation.digests import code_key, digest
 from midashi_workbench.evaluation.notes import why_no_gold
 from midashi_workbench.evaluation.page_scores import require_marked_text
@@ -26,10 +26,9 @@ from midashi_workbench.evaluation.running import score_pages
 from midashi_workbench.store.cache import PageCache, snapshot_version
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.files import StoreError
-from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.gold_status import GoldStatus
 from midashi_workbench.store.open_set import FROM_PYTHON, PageSelection, User, select_pages
-from midashi_workbench.store.systems import find_system, save_system
+from midashi_workbench.store.systems import save_system
 
 SECONDS_BETWEEN_SAVES = 5
 _UNMERGED = "Left out: several people mark it, and it is not merged."
@@ -64,7 +63,7 @@ class Search:
 
     @cached_property
     def grid(self) -> Grid:
-        return Grid.parse(find_system(self.dataset.workspace, self.system), self.ranges)
+        return Grid.parse(dataset_system(self.dataset, self.system), self.ranges)
 
     @cached_property
     def metric(self) -> Metric:
@@ -88,8 +87,9 @@ class Search:
 
     def version(self) -> str:
         """Changes when anything that the result depends on does, the open set included."""
-        pages = _gold_pages(self, self.selection.entries, {})
-        return digest([(page.entry.site, page.entry.split, page.version) for page in pages])
+        source, selection = find_source(self.dataset, self.system), self.selection
+        answers = [source.for_page(entry).key for entry in selection.entries]
+        return digest(code_key(), answers, selection.version(self.metric.layer))
 
 
 def objectives(system: System) -> list[Metric]:
@@ -133,8 +133,7 @@ def tune(
     """Finished pages are cached, so a search that `progress` stops by raising resumes later."""
     dataset, metric, selection = search.dataset, search.metric, search.selection
     problems: dict[str, str] = {}
-    searched = [entry for entry in selection.entries if search.folds or entry.split == "closed"]
-    pages = list(_gold_pages(search, searched, problems))
+    pages = list(_gold_pages(search, selection, problems))
     ratios = _ratios(search, pages, workers, progress, problems)
     pages = [page for page in pages if page.entry.id in ratios]
     if not pages:
@@ -152,7 +151,6 @@ def tune(
 
     winner = search.cell_name(surface.best)
     if search.folds:
-        selection.log_use(f"tune {winner} by cross-validation", entries)
         folds = folds_by_site([entry.site for entry in entries], search.folds)
         tuning.held_out[winner] = surface.cross_validated(folds), len(entries)
         return tuning
@@ -173,13 +171,13 @@ class _GoldPage(NamedTuple):
 
 
 def _gold_pages(
-    search: Search, entries: list[PageEntry], problems: dict[str, str]
+    search: Search, selection: PageSelection, problems: dict[str, str]
 ) -> Iterator[_GoldPage]:
     dataset, layer = search.dataset, search.metric.layer
     source, code = find_source(dataset, search.system), code_key()
-    for entry in entries:
+    for entry in (e for e in selection.entries if search.folds or e.split == "closed"):
         try:
-            gold = read_gold(dataset, entry.id)
+            gold = selection.gold(entry.id, f"tune {search.system} by cross-validation")
         except StoreError as error:
             problems[entry.id] = str(error)
             continue

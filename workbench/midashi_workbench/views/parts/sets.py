@@ -8,7 +8,7 @@ import streamlit as st
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.open_set import PageSelection, User, default_set, select_pages
 from midashi_workbench.store.runs import SetName
-from midashi_workbench.views.parts.common import SET_LABELS, current_viewer
+from midashi_workbench.views.parts.common import current_viewer
 
 _WIDGET = "set of "
 
@@ -41,7 +41,7 @@ def choose_set(
     st.selectbox(
         "Set",
         offered,
-        format_func=SET_LABELS.__getitem__,
+        format_func=str.capitalize,
         key=widget,
         on_change=keep,
         help=locked or None,
