@@ -193,3 +193,20 @@ def test_the_library_reads_every_kind_into_pages_for_any_process(tmp_path):
         found[saved.name] = saved.declared, page.lines[0].size
     assert found == {"a.zip/a.html": (None, 30), "a.zip/b.mht": ("utf-8", 16), HOME: ("euc-jp", 16)}
     assert [name for name, _ in contents.failed] == ["d.zip"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp932", "euc_jp"])
+def test_a_page_cut_inside_a_character_keeps_its_encoding(workspace, encoding):
+    text = "今日は晴れです。お茶の入れ方を説明します。" * 3
+    archive = record(HOME, f"<p>{text}".encode(encoding)[:-1], Truncated="length")
+    assert list(texts(import_files(workspace, {"a.warc": archive})[0]).values()) == [text[:-1]]
+
+
+def test_zstd_files_interim_responses_and_addresses_in_brackets(workspace):
+    records = [
+        record(HOME, PAGE, status="103 Early Hints\r\nLink: </s.css>\r\n\r\nHTTP/1.1 200 OK"),
+        record(SHEET, kind="revisit", Refers_To_Target_URI=f"<{HOME}t.css>"),
+        record(f"<{HOME}t.css>", CSS),
+    ]
+    archive = b"".join(map(bodies.zstd.compress, records))
+    assert read(import_files(workspace, {"a.warc.zst": archive})[0]) == [(TEXT, 30)]

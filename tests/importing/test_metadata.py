@@ -83,6 +83,9 @@ def test_every_way_of_saving_gives_the_same_facts(workspace, tmp_path, name):
         ('file,query\n一,"tea\ntwo,cups"\nthree,pots', "row 2 opens a quotation mark"),
         ('file,note,query\n一,"tea,a\ntwo,,b', "row 2 opens a quotation mark"),
         ('file,query\n一,a\ntwo,"tea', "row 3 opens a quotation mark"),
+        ('file,note,query\n一,"tea,a\ntwo.html,5 inch",b', "row 2 opens a quotation mark"),
+        ('file,query,"note\n一,a,\ntwo,b,"c"\nthree,d,', "row 1 opens a quotation mark"),
+        ('"Our pages\nfile,query\ntwo,tea', "row 1 opens a quotation mark"),
         ("file,query,category\n一,tea, cups,shop", "row 2 has more cells than the header"),
     ],
 )
@@ -139,3 +142,30 @@ def test_merged_cells_hold_for_their_rows_and_an_unread_worksheet_is_named(works
     dataset, report = import_files(workspace, PAGES, sheet=tmp_path / "a.xlsx")
     assert [entry.category for entry in dataset.entries()] == ["", "shop", "shop"]
     assert report.outcomes[-1].message.endswith("is read, and not More")
+
+
+def test_hidden_worksheets_errors_and_words_for_addresses_are_no_facts(workspace, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["file", "url", "query", "category"])
+    book.active.sheet_state = "hidden"
+    shown = book.create_sheet("Pages")
+    for row in [["file", "url", "query"], ["two", "n/a", "tea"], ["three", None, "#N/A"]]:
+        shown.append(row)
+    book.active = shown
+    book.save(tmp_path / "a.xlsx")
+    dataset, report = import_files(workspace, PAGES, sheet=tmp_path / "a.xlsx")
+    described = [(e.site, e.url, e.query) for e in map(dataset.entry, ("two", "three"))]
+    assert described == [("shop", "", "tea"), ("shop", "", "")]
+    assert report.outcomes[-1].message == "describes 2 pages; row 2: 'n/a' is no address"
+
+
+def test_what_is_not_applied_gets_a_line_and_an_open_workbook_fails_nothing(workspace):
+    sheet = 'note;file;query\n"one\nor; two";two;tea\n;three,cups'
+    files = {"a.csv": sheet, "~$a.xlsx": b"\x05alice", "b.numbers": b"PK"}
+    dataset, report = import_files(workspace, PAGES | files)
+    assert (dataset.entry("two").query, report.failed) == ("tea", [])
+    assert {o.source: o.message for o in report.outcomes if o.result == "skipped"} == {
+        "in/a.csv, row 3": "there is no page three,cups",
+        "in/~$a.xlsx": "not a web page",
+        "in/b.numbers": "a kind of spreadsheet that is not read. Save it as XLSX or CSV",
+    }

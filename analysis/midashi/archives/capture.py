@@ -1,6 +1,7 @@
 """Responses by URL, as an archive or the web gave them. They wait on disk, not in memory."""
 
 import re
+from codecs import getincrementaldecoder
 from contextlib import suppress
 from dataclasses import dataclass
 from email.message import Message
@@ -59,7 +60,18 @@ class Response(msgspec.Struct, frozen=True):
         """`data` is the body as it was sent."""
         is_text = self.is_page or self.media_type == "text/css"
         body, whole = decoded_body(data, codings, is_text=is_text)
-        return Response(self.url, body, self.content_type, warning=CUT_SHORT * (cut or not whole))
+        response = Response(self.url, body, self.content_type)
+        return response.cut_short() if cut or not whole else response
+
+    def cut_short(self) -> "Response":
+        """Less half a character at its end, which would rule its encoding out."""
+        body = self.body
+        for encoding in ("utf-8", "euc_jp", "cp932"):
+            with suppress(UnicodeDecodeError):
+                (decoder := getincrementaldecoder(encoding)()).decode(body)
+                body = body.removesuffix(decoder.getstate()[0])
+                break
+        return Response(self.url, body, self.content_type, warning=CUT_SHORT)
 
     @property
     def media_type(self) -> str:

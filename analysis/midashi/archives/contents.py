@@ -16,7 +16,7 @@ from midashi.page.document import gunzip, read_markup
 from midashi.page.files import files_under, is_page_name
 from midashi.progress import Progress, unwatched
 
-_ARCHIVE_NAME = re.compile(r"\.(zip|wacz|mht|mhtml|warc)(\.gz)?$", re.IGNORECASE)
+_ARCHIVE_NAME = re.compile(r"\.(zip|wacz|mht|mhtml|warc)(\.gz|\.zst)?$", re.IGNORECASE)
 _ZIP_KINDS = ("zip", "wacz")
 ZIP_IN_ZIP = "a ZIP archive inside another is not opened: unpack the outer one first"
 

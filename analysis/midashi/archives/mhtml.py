@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from midashi.archives.capture import CUT_SHORT, Capture, Response
+from midashi.archives.capture import Capture, Response
 from midashi.errors import PageError
 from midashi.page.assets import join_url
 from midashi.page.document import read_markup
@@ -35,7 +35,7 @@ def unpack_mhtml(archive: Path, capture: Capture) -> Response:
     url = join_url(base, _header(root, "content-location")) or _NO_ADDRESS
     page = replace(_response(root), url=url)
     if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
-        page = replace(page, warning=CUT_SHORT) if root is parts[-1] else page
+        page = page.cut_short() if root is parts[-1] else page
         parts.pop()
     capture.add(page)
     for part in parts:

@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from midashi.archives.bodies import zstd
 from midashi.archives.capture import Capture, Response, is_url, url_key
 from midashi.archives.zips import check_expansion
 from midashi.errors import PageError
@@ -20,6 +21,9 @@ from midashi.wording import counted
 Causes = list[tuple[str, str]]
 """Names, each with why it gives no page."""
 
+_UNPACKERS: dict[bytes, Callable[[Any], Any]] = {b"\x1f\x8b": gzip.open, b"\x28\xb5": zstd.open}
+_INTERIM = ("100", "102", "103")
+"""Statuses that the real response follows."""
 _WHOLE_RANGE = re.compile(r"bytes 0-\d+/(\d+)", re.IGNORECASE)
 
 
@@ -53,7 +57,9 @@ class Crawl:
                     continue
                 if record.rec_type == "revisit" and not response.location:
                     names = "WARC-Refers-To", "WARC-Payload-Digest", "WARC-Refers-To-Target-URI"
-                    self._revisits.append((own, response, [header(n) or "" for n in names]))
+                    self._revisits.append(
+                        (own, response, [(header(n) or "").strip("<>") for n in names])
+                    )
                     continue
                 try:
                     response = _with_body(record, response)
@@ -66,7 +72,7 @@ class Crawl:
                 if not response.location:
                     seen.add(url_key(url))
                     for key in ("WARC-Record-ID", "WARC-Payload-Digest"):
-                        self._originals.setdefault(header(key) or "-", (holder, url))
+                        self._originals.setdefault((header(key) or "-").strip("<>"), (holder, url))
                 if response.is_page and is_new:
                     yield response, holder
         if errors:
@@ -109,12 +115,12 @@ def _records(archive: Path) -> Iterator[Iterator[Any]]:
     try:
         with archive.open("rb") as file:
             # warcio refuses a file that was gzipped as a whole, and not record by record.
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            stream = _UNPACKERS.get(file.peek(2)[:2], lambda plain: plain)(file)
 
             def read(size: int) -> bytes:
                 check_expansion(archive, stream.tell())
                 try:
-                    return stream.read1(size)
+                    return bytes(stream.read1(size))
                 except EOFError:
                     raise PageError("the WARC file is cut short") from None
 
@@ -127,6 +133,8 @@ def _records(archive: Path) -> Iterator[Iterator[Any]]:
 
 def _whole(records: Any) -> Iterator[Any]:
     for record in records:
+        while record.http_headers and record.http_headers.get_statuscode() in _INTERIM:
+            record.http_headers = records.loader.http_parser.parse(record.raw_stream)
         yield record
         records.read_to_end()
         if record.length is None or record.raw_stream.limit > 0:

@@ -66,15 +66,18 @@ class Admitter:
         facts: dict[str, SheetRow] = {}
         with self.dataset.workspace.transaction():
             for number, (name, entry, gold) in enumerate(found, 1):
-                result, note = self._give_gold(entry, gold, "unchanged")
-                row = SheetRow(number, "", gold.url, gold.site, gold.category, gold.query)
-                if result == "updated" and self.was_locked and entry.id not in self.added:
-                    facts[entry.id] = row._replace(site="")
-                    if gold.split not in (None, entry.split):
-                        note = joined_notes(note, f"stays {entry.split}, as the split is locked")
-                elif result == "updated":  # Results are comparable only on the published split.
-                    facts[entry.id] = row._replace(split=gold.split or "")
-                outcomes.append(FileOutcome(name, result, note, entry))
+                bound = self.was_locked and entry.id not in self.added
+                stays = bound and gold.split not in (None, entry.split)
+                note = f"stays {entry.split}, as the split is locked" * stays
+                outcomes.append(
+                    self._give_gold(FileOutcome(name, "unchanged", note, entry), entry, gold)
+                )
+                if outcomes[-1].result == "updated":
+                    # Results are comparable only on the published split.
+                    site, split = ("", "") if bound else (gold.site, gold.split or "")
+                    facts[entry.id] = SheetRow(
+                        number, "", gold.url, site, gold.category, gold.query, split
+                    )
             try:
                 if found:
                     movable = self.added if self.was_locked else index.pages
@@ -197,13 +200,13 @@ class Admitter:
         """Marks are written once the manifest lists their page."""
         if placed.result == "failed":
             return FileOutcome(page.entry.source, "failed", placed.note)
-        result: FileResult = placed.result
-        entry, about_gold = self.dataset.entry(placed.id), ""
         about_marks = placed.recapture.write_marks() if placed.recapture else []
-        if page.gold:
-            result, about_gold = self._give_gold(entry, page.gold, result)
-        note = joined_notes(page.warning, about_gold, placed.note, *about_marks)
-        return FileOutcome(page.entry.source, result, note, entry)
+        note, entry = (
+            joined_notes(page.warning, placed.note, *about_marks),
+            self.dataset.entry(placed.id),
+        )
+        outcome = FileOutcome(page.entry.source, placed.result, note, entry)
+        return self._give_gold(outcome, entry, page.gold) if page.gold else outcome
 
     def _page_of_gold(self, index: DatasetIndex, path: Path) -> tuple[PageEntry, PortableGold]:
         gold = read_portable_gold(path)
@@ -214,13 +217,13 @@ class Admitter:
         entry = next((e for e in same_text if e.id == path.parent.name), same_text[0])
         return entry, gold.completed(self.dataset.page(entry.id))
 
-    def _give_gold(
-        self, entry: PageEntry, gold: PortableGold, result: FileResult
-    ) -> tuple[FileResult, str]:
+    def _give_gold(self, outcome: FileOutcome, entry: PageEntry, gold: PortableGold) -> FileOutcome:
         try:
             if self.dataset.entry(entry.id).text_sha256 != entry.text_sha256:
                 raise MidashiError(f"{entry.id} has changed meanwhile. Import it again")
             written, notes = gold.store(self.dataset, entry.id, overwrite=self.update)
         except MidashiError as error:
-            return "failed", str(error)
-        return "updated" if written and result == "unchanged" else result, joined_notes(*notes)
+            return FileOutcome(
+                outcome.source, "failed", joined_notes(str(error), outcome.message), entry
+            )
+        return outcome.with_gold(written, joined_notes(*notes))

@@ -32,6 +32,8 @@ from midashi_workbench.exchange.portable import (
 from midashi_workbench.importing.outcomes import ImportReport
 from midashi_workbench.importing.sheets import (
     NO_HEADER,
+    OTHER_SHEET,
+    OTHER_SHEET_SUFFIXES,
     SHEET_SUFFIXES,
     NoHeaderError,
     Sheet,
@@ -164,7 +166,7 @@ class SourceFinder:
     def _named_file(self, file: _File) -> None:
         path, suffix = file.path, file.path.suffix.lower()
         try:
-            if suffix in SHEET_SUFFIXES:
+            if suffix in SHEET_SUFFIXES + OTHER_SHEET_SUFFIXES:
                 self._sheet(file, named=True)
             elif suffix == ".txt" and not opens_as_page(_opening(path)):
                 self._url_list(file)
@@ -185,7 +187,9 @@ class SourceFinder:
     def _found_file(self, file: _File, guess: str) -> None:
         path = file.path
         try:
-            if is_archive_name(path.name):
+            if path.name.startswith("~$"):  # Office's lock on a file that is open.
+                self._others.append(file)
+            elif is_archive_name(path.name):
                 self._archive(file)
             elif _is_page(path):
                 self._page(file, guess)
@@ -332,8 +336,10 @@ def _is_page(path: Path) -> bool:
 def _no_page(path: Path) -> str:
     if path.suffix.lower() in (".txt", ".json"):
         return "not a web page. A list of addresses or a Label Studio export is imported by itself"
-    if path.suffix.lower() in SHEET_SUFFIXES:
+    if path.suffix.lower() in SHEET_SUFFIXES and not path.name.startswith("~$"):
         return NO_HEADER
+    if path.suffix.lower() in OTHER_SHEET_SUFFIXES:
+        return OTHER_SHEET
     if _SERVED_NAME.search(path.name) and re.search(rb"<\?php|<%", _opening(path)):
         return "a server's program, not the page that it makes"
     return (

@@ -75,7 +75,7 @@ def _matched_rows(
         elif found:
             note = f"{key} fits several pages ({', '.join(found[:3])}). Use a page's id"
             unmatched.append(FileOutcome(name, "failed", note))
-        elif row != SheetRow(row.number, row.page):  # Else a caption, which has nothing to apply.
+        elif " " not in key or row != SheetRow(row.number, key):  # Else it is a caption.
             unmatched.append(FileOutcome(name, "skipped", f"there is no page {key}".strip()))
     return matched, unmatched
 
@@ -88,14 +88,18 @@ def apply_selectors(
     progress: Progress = unwatched,
 ) -> None:
     given = {page_id: selectors for page_id, selectors in by_page.items() if selectors}
+    lines = {o.entry.id: n for n, o in reversed(list(enumerate(report.outcomes))) if o.entry}
     for done, (page_id, selectors) in enumerate(given.items()):
         progress(done, len(given))
         try:
             written, note = gold_from_selectors(dataset, page_id, selectors, overwrite=overwrite)
         except MidashiError as error:
             report.note(page_id, "failed", str(error))
-        else:
-            report.amend(dataset.entry(page_id), note, changed=written)
+            continue
+        if page_id not in lines:
+            entry, lines[page_id] = dataset.entry(page_id), len(report.outcomes)
+            report.note(entry.source or page_id, "unchanged", entry=entry)
+        report.outcomes[lines[page_id]] = report.outcomes[lines[page_id]].with_gold(written, note)
 
 
 def described(

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from midashi_workbench.store.datasets import PageEntry
 
@@ -16,35 +16,22 @@ class FileOutcome:
     message: str = ""
     entry: PageEntry | None = None
 
+    def with_gold(self, written: bool, note: str) -> "FileOutcome":
+        """A page keeps one line, which tells of its gold too."""
+        result = "updated" if written and self.result == "unchanged" else self.result
+        return FileOutcome(self.source, result, joined_notes(note, self.message), self.entry)
+
 
 @dataclass
 class ImportReport:
     outcomes: list[FileOutcome] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """On the dataset as a whole."""
-    _lines: dict[str, int] = field(default_factory=dict, repr=False)
-    _indexed: int = field(default=0, repr=False)
 
     def note(
         self, source: str, result: FileResult, message: str = "", entry: PageEntry | None = None
     ) -> None:
         self.outcomes.append(FileOutcome(source, result, message, entry))
-
-    def amend(self, entry: PageEntry, message: str, *, changed: bool) -> None:
-        """Add to what is told about a page, so that it keeps one line."""
-        for index in range(self._indexed, len(self.outcomes)):
-            if listed := self.outcomes[index].entry:
-                self._lines.setdefault(listed.id, index)
-        self._indexed = len(self.outcomes)
-        if entry.id not in self._lines:
-            self.note(
-                entry.source or entry.id, "updated" if changed else "unchanged", message, entry
-            )
-            return
-        old = self.outcomes[self._lines[entry.id]]
-        result = "updated" if changed and old.result == "unchanged" else old.result
-        message = joined_notes(message, old.message)
-        self.outcomes[self._lines[entry.id]] = FileOutcome(old.source, result, message, entry)
 
     @property
     def added(self) -> list[PageEntry]:
@@ -57,7 +44,7 @@ class ImportReport:
     @property
     def summary(self) -> str:
         counts = Counter(outcome.result for outcome in self.outcomes)
-        order: tuple[FileResult, ...] = ("added", "updated", "unchanged", "skipped", "failed")
+        order = get_args(FileResult)
         return ", ".join(f"{counts[r]:,} {r}" for r in order if counts[r]) or "nothing to import"
 
 

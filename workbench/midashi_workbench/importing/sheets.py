@@ -8,6 +8,7 @@ from io import StringIO
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
+from zipfile import BadZipFile
 
 from turbohtml.detect import Detection, detect
 
@@ -16,14 +17,18 @@ from midashi.archives.zips import check_zip_size
 from midashi.errors import MidashiError
 from midashi.page.document import read_markup
 from midashi.page.encoding import decode
+from midashi.page.files import is_page_name
 from midashi.reporting.export import FORMULA
 from midashi_workbench.exchange.selectors import is_selector
 
-SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
+SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
+OTHER_SHEET_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers")
+OTHER_SHEET = "a kind of spreadsheet that is not read. Save it as XLSX or CSV"
 NO_HEADER = "the sheet has no header row with a column named file, page or url"
 MAX_ROWS = 1_000_000
 _LAST_HEADER_ROW = 50
 _WIDEST = 200
+_ADDRESS = re.compile(r"\w+://|[\w-]+(\.[\w-]+)+([:/?#]|$)")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 
 _HEADERS = {
@@ -74,16 +79,23 @@ Cells = list[list[str]]
 
 def read_sheet(path: Path, name: str, *, named: bool = True) -> Sheet:
     """The rows below the header, which is the row that names most of the known columns."""
-    note = ""
-    if path.suffix.lower() == ".xlsx":
+    notes = []
+    if path.suffix.lower() in OTHER_SHEET_SUFFIXES:
+        raise MidashiError(OTHER_SHEET)
+    if path.suffix.lower().startswith(".xls"):
         worksheets = dict(_worksheets(path))
         title = max(worksheets, key=lambda title: _header(worksheets[title])[0], default="")
         cells = worksheets.get(title, [])
         if others := [t for t in worksheets if t != title and _header(worksheets[t])[0]]:
-            note = f"only the worksheet {title} is read, and not {', '.join(others)}"
+            notes.append(f"only the worksheet {title} is read, and not {', '.join(others)}")
     else:
         cells = _delimited(read_text(path))
-    return Sheet(name, _rows(cells) if _header(cells)[0] else _bare_urls(cells), named, note)
+    rows = _rows(cells) if _header(cells)[0] else _bare_urls(cells)
+    for index, row in enumerate(rows):
+        if row.page and row.url and not _ADDRESS.match(row.url):  # It would become the site.
+            notes.append(f"row {row.number}: {row.url!r} is no address")
+            rows[index] = row._replace(url="")
+    return Sheet(name, rows, named, "; ".join(notes[:10] + ["and so on"] * (len(notes) > 10)))
 
 
 def _header(cells: Cells) -> tuple[int, int]:
@@ -141,50 +153,55 @@ def _delimited(text: str) -> Cells:
     """By the separator that gives the fullest header. A row that may be misread is refused."""
     lines = StringIO(text + "\n", newline="").readlines()
 
-    def known_columns(separator: str) -> int:
+    def header_by(separator: str) -> tuple[int, list[str]]:
+        """Line by line, so that an open quotation mark cannot hide the header."""
         opening = (line[:10_000] for line in lines[:_LAST_HEADER_ROW])
-        return _header([row for line in opening for row in _reader([line], separator)])[0]
+        rows: Cells = [next(_reader([line], separator), []) for line in opening]
+        known, index = _header(rows)
+        return known, rows[index]
 
-    separator = max("\t,;|", key=known_columns)  # A tab first: it cuts no address in one column.
+    # A tab first: it cuts no address in one column.
+    separator = max("\t,;|", key=lambda separator: header_by(separator)[0])
+    known, names = header_by(separator)
     reader, cells, read = _reader(lines, separator), [], 0
-    spanned: dict[int, list[str]] = {}
     try:
         for row in reader:
             cells.append(row)
-            if any("\n" in cell or "\r" in cell for cell in row):
-                spanned[len(cells)] = lines[read : reader.line_num]
+            if known and _swallows_rows(names, row, lines[read : reader.line_num], separator):
+                raise MidashiError(
+                    f"row {len(cells)} opens a quotation mark that it does not close"
+                )
             read = reader.line_num
     except csv.Error as error:
         raise MidashiError(f"row {len(cells) + 1} cannot be read ({error})") from None
     known, index = _header(cells)
-    if known:
-        _check_rows(cells, index, spanned, separator)
-    return cells
-
-
-def _check_rows(cells: Cells, index: int, spanned: dict[int, list[str]], separator: str) -> None:
-    header = cells[index]
     for number, row in enumerate(cells[index + 1 :], index + 2):
-        if number in spanned and _swallows_rows(header, row, spanned[number], separator):
-            raise MidashiError(f"row {number} opens a quotation mark that it does not close")
-        if any(map(str.strip, row[len(header) :])):
+        if known and any(map(str.strip, row[len(cells[index]) :])):
             raise MidashiError(
                 f"row {number} has more cells than the header. "
                 f"Put a cell that holds {separator!r} in quotation marks, or name the column"
             )
+    return cells
 
 
 def _swallows_rows(header: list[str], row: list[str], lines: list[str], separator: str) -> bool:
-    """A cell may have several lines, but those of a column that we read never look like rows."""
+    """A cell may have several lines, but they do not look like rows."""
+    if not any("\n" in cell or "\r" in cell for cell in row):
+        return False
     try:
         list(_reader(lines, separator, strict=True))
     except csv.Error:
         return True
-    read = (
-        cell for name, cell in zip(header, row, strict=False) if _field(name) not in ("", "content")
-    )
-    later_lines = (line for cell in read for line in cell.splitlines()[1:])
-    return any(line.count(separator) >= len(header) - 1 for line in later_lines)
+    names = list(map(_field, header))
+    key = names.index("page" if "page" in names else "url")
+    for name, cell in zip(names, row, strict=False):
+        for parts in (line.split(separator) for line in cell.splitlines()[1:] if name != "content"):
+            names_page = len(parts) > max(key, 1) and (
+                is_page_name(parts[key]) or is_url(parts[key])
+            )
+            if names_page or (name and len(parts) >= len(header)):
+                return True
+    return False
 
 
 def _reader(lines: list[str], separator: str, *, strict: bool = False) -> Any:
@@ -192,18 +209,29 @@ def _reader(lines: list[str], separator: str, *, strict: bool = False) -> Any:
 
 
 def _worksheets(path: Path) -> Iterator[tuple[str, Cells]]:
-    import openpyxl
+    """Those that are not hidden. A cell that shows an error, such as #N/A, is empty."""
+    from openpyxl.reader.excel import ExcelReader
 
     try:
         check_zip_size(path)
         with path.open("rb") as file:
-            for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+            reader = ExcelReader(file, read_only=True, data_only=True)
+            reader.read()
+            parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
+            for sheet in (s for s in reader.wb.worksheets if s.sheet_state == "visible"):
                 sheet.reset_dimensions()
-                rows = islice(sheet.iter_rows(values_only=True), MAX_ROWS)
-                cells = [["" if c is None else str(c) for c in row[:_WIDEST]] for row in rows]
-                with sheet._get_source() as source:  # Read-only sheets do not list merged cells.
-                    _fill_merged(cells, source.read())
+                cells = [
+                    [
+                        "" if c.value is None or c.data_type == "e" else str(c.value)
+                        for c in row[:_WIDEST]
+                    ]
+                    for row in islice(sheet.iter_rows(), MAX_ROWS)
+                ]
+                # A sheet that is read as a stream does not list its merged cells.
+                _fill_merged(cells, reader.archive.read(parts[sheet.title]))
                 yield sheet.title, cells
+    except BadZipFile:
+        raise MidashiError("the workbook is damaged, or locked with a password") from None
     except Exception as error:  # openpyxl lets through whatever its parsers raise.
         raise MidashiError(f"the workbook cannot be read ({error})") from None
 

@@ -39,7 +39,7 @@ def stem_of(name: str) -> str:
     """A file's name less the endings of pages and archives."""
     name = PurePosixPath(name).name
     if is_page_name(name) or is_archive_name(name):
-        return re.sub(r"(?i)\.\w+(\.gz)?$", "", name)
+        return re.sub(r"(?i)\.\w+(\.gz|\.zst)?$", "", name)
     return name
 
 
