@@ -108,9 +108,9 @@ def test_an_import_outlives_its_screen_and_leaves_no_option_behind(server, tab):
         choose(tab, "Splits")
         expect(tab.get_by_text("Lock the split")).to_be_visible()
         expect(tab.get_by_text("Importing into slow")).to_be_visible()
-        choose(tab, "Import")
         may_answer.set()
         expect(tab.get_by_text("slow: 1 added, 1 failed.")).to_be_visible()
+        tab.get_by_role("button", name="See the report").click()
         expect(tab.get_by_role("row", name="/shell")).to_contain_text("the option “Run the pages")
         expect(tab.get_by_label("Titles")).to_have_value("")
         assert read_gold(dataset, dataset.entries()[0].id).by_layer

@@ -9,7 +9,7 @@ from midashi_workbench.cli.options import PATH, choice
 from midashi_workbench.cli.terminal import note
 from midashi_workbench.exchange.corpora import CorpusFormat, export_corpus
 from midashi_workbench.exchange.label_studio import LABELLING_CONFIG
-from midashi_workbench.exchange.unlabelled import unlabelled
+from midashi_workbench.exchange.unlabelled import export_notes
 from midashi_workbench.store.datasets import Dataset, Split
 from midashi_workbench.store.open_set import FROM_COMMAND_LINE, select_pages
 
@@ -32,7 +32,7 @@ def command(target: Path, dataset: Dataset, form: CorpusFormat | None, split: Sp
     export_corpus(dataset, pages.entries, form, target)
     pages.log_use("export")
     note(f"Wrote {counted(len(pages.entries), 'page')} to {target}.")
-    note(*unlabelled(dataset, pages.entries, MOST_PAGES_NAMED))
+    note(*export_notes(pages, MOST_PAGES_NAMED))
     if form == "label-studio":
         note("Give the project this labelling interface:")
         click.echo(LABELLING_CONFIG, nl=False)

@@ -22,7 +22,7 @@ UTF-8. A layer that is absent was not labelled. `scored`, `visible`, `titles_onl
 `main_repeat_only` mark partial labels. The main content is `content`, or plain `content_text`.
 """
 _WITH_PAGES = "Each folder holds its page as `page.html`. The pages belong to their authors.\n"
-_WITHOUT_PAGES = """The pages are not included, and no file here quotes them. Obtain each from
+_WITHOUT_PAGES = """The pages are not included, and no label quotes them. Obtain each from
 its `url`, import it with `midashi import`, then import this folder: labels find their page by
 `text_sha256`.
 """

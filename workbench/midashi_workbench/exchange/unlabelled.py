@@ -7,6 +7,7 @@ from midashi.wording import counted
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.gold_status import GoldStatus
+from midashi_workbench.store.open_set import PageSelection
 
 _REASONS = {
     GoldStatus.OUT_OF_DATE: "out of date, since marks have changed after the merge",
@@ -16,6 +17,16 @@ _REASONS = {
     GoldStatus.SKIPPED: "skipped",
 }
 _UNMARKED = "No gold, as nobody has marked anything"
+
+
+def export_notes(pages: PageSelection, most: int) -> list[str]:
+    """What to tell whoever exports them."""
+    dataset, notes = pages.dataset, pages.notes
+    if dataset.manifest.split_locked and (
+        held_out := sum(e.split == "open" for e in pages.entries)
+    ):
+        notes.append(f"The export holds {counted(held_out, 'page')} of the locked open set.")
+    return notes + unlabelled(dataset, pages.entries, most)
 
 
 def unlabelled(

@@ -32,8 +32,8 @@ def show() -> None:
         manage_menu(dataset)
     if message := st.session_state.pop("datasets message", None):
         st.toast(plain(message))
-    if part != "import" and (job := import_job()) and job.is_alive():
-        show_import_job(job)
+    if part != "import" and (job := import_job()):
+        show_import_job(job, brief=True)
     {"pages": show_pages, "import": show_import, "splits": show_splits}[part](dataset)
 
 

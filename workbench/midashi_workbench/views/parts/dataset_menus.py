@@ -10,7 +10,7 @@ from midashi.reporting.export import export_tables
 from midashi.wording import counted
 from midashi_workbench.exchange.corpora import CorpusFormat, write_file
 from midashi_workbench.exchange.label_studio import LABELLING_CONFIG
-from midashi_workbench.exchange.unlabelled import unlabelled
+from midashi_workbench.exchange.unlabelled import export_notes
 from midashi_workbench.importing import sampling
 from midashi_workbench.importing.listing import pages_table
 from midashi_workbench.store.datasets import Dataset
@@ -56,9 +56,9 @@ def export_menu(dataset: Dataset) -> None:
             lambda: export_tables([pages_table(dataset, dataset.entries())], "xlsx"),
             f"{dataset.name}-pages.xlsx",
         )
-        with st.container(), errors_in_place():
-            st.space("small")
-            for sentence in (*pages.notes, *unlabelled(dataset, pages.entries, MOST_PAGES_NAMED)):
+        with errors_in_place():
+            for sentence in export_notes(pages, MOST_PAGES_NAMED):
+                st.space("small")
                 st.caption(plain(sentence))
 
 

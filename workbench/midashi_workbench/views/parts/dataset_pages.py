@@ -1,5 +1,6 @@
 """A dataset's pages, a screenful at a time, and the details of one."""
 
+from itertools import compress
 from math import ceil
 
 import streamlit as st
@@ -87,11 +88,8 @@ def _show_rows(dataset: Dataset, entries: list[PageEntry], first: int, *, narrow
         for e in shown
     ]
     unwanted = ["Title"] * narrow + ["Category"] * (not any(e.category for e in shown))
-    for name in unwanted:
-        place = columns.index(name)
-        del columns[place]
-        for row in rows:
-            del row[place]
+    kept = [name not in unwanted for name in columns]
+    columns, rows = list(compress(columns, kept)), [list(compress(row, kept)) for row in rows]
     part = f" {first + 1:,} to {first + len(shown):,} of {len(entries):,},"
     title = f"Pages{part * (len(shown) < len(dataset.entries()))} and their gold"
     links = {

@@ -28,11 +28,12 @@ OPTION_LABELS = {
 _OPTION = re.compile(rf"(?<![^\s(])({'|'.join(OPTION_LABELS)})\b")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class StartedImport:
     dataset: Dataset
     report: ImportReport
     """It fills as the import goes."""
+    seen: bool = False
 
 
 def import_key() -> Hashable:
@@ -43,13 +44,16 @@ def import_job() -> Job[Any] | None:
     return find_job(import_key())
 
 
-def show_import_job(job: Job[Any]) -> None:
+def show_import_job(job: Job[Any], *, brief: bool = False) -> None:
+    """`brief` is for the other parts of the screen, which tell of it until its report is seen."""
     started = job.version
     assert isinstance(started, StartedImport)
     dataset, report = started.dataset, started.report
     if job.is_alive():
         st.caption(plain(f"Importing into {dataset.name}. It goes on if you leave this screen."))
         watch(job)
+        return
+    if brief and started.seen:
         return
     top = st.container(horizontal=True, vertical_alignment="center")
     summary = f"{dataset.name}: {report.summary}."
@@ -61,6 +65,10 @@ def show_import_job(job: Job[Any]) -> None:
         kept = any(o.result not in ("failed", "skipped") for o in report.outcomes)
         tell = top.error if not kept else top.warning if report.failed else top.success
         tell(plain(" ".join([summary, *report.notes])))
+    if brief:
+        top.button("See the report", on_click=st.query_params.update, args=[{"part": "import"}])
+        return
+    started.seen = True
     if report.outcomes:
         table = _show_outcomes(dataset, report)
         with top:

@@ -25,7 +25,9 @@ def show_splits(dataset: Dataset) -> None:
             key=f"lock {dataset.name} {locked}",
             on_change=lambda: dataset.lock_split(locked=not locked),
         )
-        st.caption("A site's pages share their design, so they always go together.")
+        st.caption(
+            "Once it is locked, no site moves, and the open set is scored only when you ask for it."
+        )
     for warning in split_warnings(dataset):
         st.warning(plain(warning))
     closed, held_out = st.columns(2, gap="large")
@@ -46,7 +48,7 @@ def _show_split(dataset: Dataset, split: Split, other: Split, locked: bool) -> N
         moving = st.multiselect(
             f"Sites to move to {other}",
             sorted(sites),
-            placeholder="Choose sites",
+            placeholder="Unlock the split to move sites" if locked else "Choose sites",
             disabled=locked,
             label_visibility="collapsed",
         )
