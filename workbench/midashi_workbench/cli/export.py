@@ -29,8 +29,7 @@ def command(target: Path, dataset: Dataset, form: CorpusFormat | None, split: Sp
     """TARGET is a new folder, .zip file or .json file. Only finished, current gold is written."""
     pages = select_pages(dataset, split or "both", FROM_COMMAND_LINE)
     form = form or ("label-studio" if target.suffix.lower() == ".json" else "portable")
-    export_corpus(dataset, pages.entries, form, target)
-    pages.log_use("export")
+    export_corpus(dataset, pages.take("export"), form, target)
     note(f"Wrote {counted(len(pages.entries), 'page')} to {target}.")
     note(*export_notes(pages, MOST_PAGES_NAMED))
     if form == "label-studio":

@@ -64,8 +64,7 @@ def export_menu(dataset: Dataset) -> None:
 
 def _exported(pages: PageSelection, corpus_format: CorpusFormat) -> BytesIO:
     file = BytesIO()
-    pages.log_use("export")
-    write_file(pages.dataset, pages.entries, corpus_format, file)
+    write_file(pages.dataset, pages.take("export"), corpus_format, file)
     return file
 
 
