@@ -2,6 +2,7 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
@@ -105,6 +106,13 @@ def test_each_page_is_paid_for_once_and_the_key_is_stored_nowhere(dataset, model
     assert first["key"] == f"Bearer {KEY}"
     files = [path for path in dataset.workspace.root.rglob("*") if path.is_file()]
     assert not any(KEY.encode() in path.read_bytes() for path in files)
+
+
+def test_requests_that_overlap_pay_once(dataset, model):
+    dataset.page("a")
+    with ThreadPoolExecutor() as threads:
+        first, *others = threads.map(lambda _: answer(dataset, "a", "llm"), range(4))
+    assert (others, len(model.requests)) == ([first] * 3, 1)
 
 
 def test_it_gets_the_datasets_guideline_and_is_asked_again_when_that_changes(dataset, model):

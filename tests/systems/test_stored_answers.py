@@ -7,7 +7,6 @@ import pytest
 
 from midashi_workbench.evaluation import evaluate
 from midashi_workbench.evaluation.answers import answer
-from midashi_workbench.store.answers import forget_answers
 from midashi_workbench.store.systems import allow_system
 from tests.serving import midashi
 
@@ -60,7 +59,8 @@ def test_a_running_workbench_follows_modules_files_and_variables(dataset, calls,
     first = answer(dataset, "a", NAME)
     assert first.headings[0].reason == "other 22 calm"
     assert (answer(dataset, "a", NAME), calls()) == (first, 5)
-    assert forget_answers(dataset.workspace, NAME) == 1
+    forgotten = midashi("systems", "forget", f"{NAME}(n=1)", "--workspace", dataset.workspace.root)
+    assert "Forgot 1 answer" in forgotten.stderr
     assert answer(dataset, "a", NAME) != first
 
 

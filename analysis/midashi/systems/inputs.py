@@ -21,6 +21,7 @@ from typing import Any
 
 _SYSTEM_FILES = ("/proc/", "/sys/", "/dev/")
 _INSTALLED = re.compile(r"[\\/]((site|dist)-packages|(analysis|workbench)[\\/]midashi\w*)[\\/]")
+"""Libraries and Midashi itself: their files count, but not the names that they quote."""
 _FILE_NAME = re.compile(r"[\w./\\~-]*\w\.[a-z]\w{0,10}")
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9_]+")
 _running: "ContextVar[CodeInputs | None]" = ContextVar("running", default=None)

@@ -13,8 +13,10 @@ export function learnedStep({ explanations }, screen) {
     span,
     element: row(h(chosen ? "b" : "span", null, text || t("(image)")), score(probability), chosen ? t("Yes") : ""),
   }));
+  explanations.forEach(({ chosen, probability }, index) => items[index].element.classList.toggle("faint", !chosen && probability < NEAR_MISS));
   return {
     items,
+    opensOn: explanations.findIndex(({ chosen }) => chosen),
     marks: explanations
       .filter(({ chosen, probability }) => chosen || probability >= NEAR_MISS)
       .map(({ span, chosen }) => ({ span, shape: "box", ...(chosen ? { tone: "blue" } : { tone: "grey", line: "dashed" }) })),

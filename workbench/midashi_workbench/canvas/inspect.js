@@ -2,14 +2,15 @@
 
 import { get, pathOf } from "./api.js";
 import { fill, h } from "./dom.js";
+import { t } from "./i18n.js";
 import { distanceStep } from "./inspect-distance.js";
 import { learnedStep } from "./inspect-learned.js";
 import { headingsStep, linesStep, repeatsStep } from "./inspect-repeats.js";
 import { Panes } from "./panes.js";
 
 /**
- * `draw(report, screen)` returns `{content, marks, items, chosen}`. Items are `{span, element}` in
- * page order; choosing one, here or on the page, calls `chosen(index, event)` if there is one.
+ * `draw(report, screen)` returns `{content, marks, items, chosen, opensOn}`. Items are
+ * `{span, element}` in page order; choosing one, here or on the page, calls `chosen(index, event)` if there is one.
  * A click between items chooses the one before, unless the step has `unlisted()` to call.
  */
 const STEPS = {
@@ -105,7 +106,8 @@ class Inspector {
       groups[group].push(control(name, schema, settings[name], set));
     }
     const more = h("details", { hidden: !groups.more.length }, h("summary", null, "More"), h(".fields", null, groups.more));
-    fill(this.#controls, h(".sliders", null, groups.sliders), h(".fields", null, groups.switches, more));
+    const other = method !== this.#data.method && h(".other", null, t("This tab shows the system “{name}”, and not the one chosen above.", { name: method }));
+    fill(this.#controls, other, h(".sliders", null, groups.sliders), h(".fields", null, groups.switches, more));
   }
 
   /** One request at a time, and always one more after the last change. */
@@ -141,6 +143,10 @@ class Inspector {
     fill(this.#body, view.content);
     this.#body.querySelector(".scroller").scrollTop = scrolled;
     this.#panes.panes[0].painter.paint(view.marks);
+    if (view.opensOn >= 0) {
+      this.#choose(view.opensOn);
+      this.#current.scrollIntoView({ block: "center" });
+    }
   }
 
   #chooseAt(offset, event) {
@@ -174,7 +180,7 @@ function control(name, { type, description, enum: options, shown }, value, set) 
   }
   if (options) {
     const choices = options.map((option) => h("option", { value: option, selected: option === value }, shown?.[option] ?? option));
-    return label(text, h("select", { onchange: ({ target }) => set(target.value) }, choices));
+    return label(!shown && text, h("select", { ariaLabel: text, onchange: ({ target }) => set(target.value) }, choices));
   }
   const field = h("input", { type: "number", step: type === "integer" ? 1 : "any", value });
   const [min, max, step] = SLIDERS[name] ?? [];

@@ -5,6 +5,7 @@ import click
 from midashi.wording import counted
 from midashi_workbench.cli.options import workspace_option
 from midashi_workbench.cli.terminal import note, print_row
+from midashi_workbench.evaluation.answers import split_settings
 from midashi_workbench.store.answers import forget_answers
 from midashi_workbench.store.systems import (
     display_name,
@@ -68,4 +69,5 @@ def remove(name: str, workspace: Path) -> None:
 @workspace_option
 def forget(name: str, workspace: Path) -> None:
     """Delete the stored answers of llm or of your own code, so that it is asked again."""
+    name, _ = split_settings(name)
     note(f"Forgot {counted(forget_answers(Workspace(workspace), name), 'answer')} of {name}.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from hashlib import sha256
 from math import nan
+from threading import Lock
 from typing import NamedTuple
 
 import msgspec
@@ -88,21 +89,22 @@ def answer(dataset: Dataset, page_id: str, name: str, layer: Layer | None = None
         return read_gold(dataset, page_id).by_layer.get(layer, Structure())
     source = find_source(dataset, name)
     pending, page = source.for_page(dataset.entry(page_id)), dataset.page(page_id)
+    one_at_a_time, recent = _recent(page, pending.key)
     try:
-        if source.asked:
-            return pending.compute(page)
-        recent = _recent(page, pending.key)
-        if not recent:
-            recent.append(pending.compute(page))
-        return recent[0]
+        with one_at_a_time:
+            if source.asked:
+                return pending.compute(page)
+            if not recent:
+                recent.append(pending.compute(page))
+            return recent[0]
     except Exception as error:
         raise MidashiError(f"{name} failed on {page_id}. {failure_message(error)}") from error
 
 
 @lru_cache(maxsize=8)
-def _recent(page: Page, key: str) -> list[Structure]:
-    """Holds the answer once it is known. Annotate wants it again at each edit."""
-    return []
+def _recent(page: Page, key: str) -> tuple[Lock, list[Structure]]:
+    """Annotate wants an answer again at each edit, even while the first request is under way."""
+    return Lock(), []
 
 
 def answer_names(dataset: Dataset, page_id: str | None = None) -> list[str]:
