@@ -10,6 +10,7 @@ from itertools import groupby
 from midashi.scoring.spans import Coverage
 from midashi.structure import Structure, heading_levels, overlap
 from midashi_workbench.editing import edits
+from midashi_workbench.editing.context import EditContext
 from midashi_workbench.editing.proposals import proposals
 from midashi_workbench.editing.rules import RefusedError, spans_of
 
@@ -21,7 +22,7 @@ class Annotator:
 
     def __init__(self, page, gold, quick):
         self.page, self.gold, self.quick = page, gold, quick
-        self.context = edits.EditContext(page)
+        self.context = EditContext(page)
         self.marks = Structure()
         self.actions = Counter()
         # Hidden text cannot be pointed at.

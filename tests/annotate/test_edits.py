@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from midashi.page import parse_page
 from midashi.structure import LAYERS, Heading, Structure, contains, crosses, heading_levels
 from midashi_workbench.editing import edits
-from midashi_workbench.editing.edits import EditContext
+from midashi_workbench.editing.context import EditContext
 from midashi_workbench.editing.proposals import proposals
 from midashi_workbench.editing.rules import RefusedError, spans_of
 from midashi_workbench.store.annotations import GOLD, read_annotation
@@ -203,3 +203,23 @@ def test_the_main_content_runs_from_its_first_line_to_the_sites_own_parts():
     <div class=sidebar><p>Most read this week</div><footer>All rights"""
     article = "Fares One zone costs two euros. Children ride free."
     assert proposed(html, "content", "Fares")[0] == [article]
+
+
+def test_removing_or_moving_a_heading_leaves_the_scopes_that_lie_apart_from_it():
+    chance = random.Random(1)
+    for step in range(4000):
+        if step % 60 == 0:
+            marks = Structure()
+        edit = any_edit(chance, marks)
+        before = {h.span: h.scope for h in marks.headings or ()}
+        with suppress(RefusedError):
+            marks = edit.apply(EditContext(PAGE), marks)
+        local = isinstance(edit, edits.Remove | edits.ShiftLevel) and not edit.alike
+        if local and edit.layer == "headings" and edit.spans[0] in before:
+            start = edit.spans[0][0]
+            # Only a heading that is put under another may stretch that one's scope over a gap.
+            reach = 0 if getattr(edit, "by", 0) > 0 else start
+            for heading in marks.headings:
+                old = before[heading.span]
+                if old[1] < reach and EditContext(PAGE).index.visible_part((old[1], reach)):
+                    assert heading.scope == old

@@ -204,6 +204,24 @@ def test_a_restore_in_a_stale_tab_is_applied_or_discarded(tab, server, dataset):
         expect(screen.outline).to_have_count(left)
 
 
+def test_edits_that_wait_for_the_server_are_shown_as_they_will_be_stored(tab, server, dataset):
+    screen = Screen(tab, server, dataset, "shop").ready()
+    screen.mark("Brewing", "a")
+    screen.saved()
+    tab.evaluate(CUT_OFF_EDITS)
+    badges = screen.outline.locator(".badge")
+    screen.press("ArrowRight")
+    expect(badges).to_have_text(["H1", "H2", "H1"])
+    screen.press("Control+z")
+    expect(badges).to_have_text(["H1", "H1", "H1"])
+    screen.press("3", "x")
+    expect(screen.outline).to_have_text([re.compile("Logo"), re.compile("Brewing")])
+    expect(screen.status).to_have_text("Not saved")
+    tab.evaluate("window.offline = false")
+    assert len(screen.saved().marks.segments) == 2
+    expect(screen.alert).to_have_count(0)
+
+
 def test_an_open_tab_follows_a_renamed_dataset(tab, server, dataset):
     screen = Screen(tab, server, dataset, "shop").ready()
     screen.dataset = rename_dataset(dataset, f"{dataset.name}-new")

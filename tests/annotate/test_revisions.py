@@ -5,7 +5,8 @@ import pytest
 from msgspec.structs import replace
 
 from midashi.structure import Heading, Structure
-from midashi_workbench.editing.edits import Add, EditContext, EndScope, Remove, Resize
+from midashi_workbench.editing.context import EditContext
+from midashi_workbench.editing.edits import Add, EndScope, Remove, Resize
 from midashi_workbench.editing.saving import (
     ConflictError,
     EditBatch,

@@ -1,12 +1,14 @@
 """Journeys through the Annotate screen in Chromium."""
 
 import re
+from functools import partial
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from midashi.structure import Heading, Structure, heading_levels
-from midashi_workbench.store.annotations import GOLD
+from midashi_workbench.store.annotations import GOLD, Status, update_annotation
 from midashi_workbench.store.gold import read_gold, write_gold
 from midashi_workbench.store.guideline import guideline_version
 from midashi_workbench.store.provenance import in_words
@@ -201,3 +203,12 @@ def test_a_snapshot_runs_nothing_even_if_its_file_was_tampered_with(tab, server,
     tab.goto(f"{server.url}/snapshot/{dataset.name}/shop")
     assert tab.title() == "still"
     assert not [url for url in answered if "/api/" in url]
+
+
+def test_a_page_finished_before_there_was_a_content_layer_stays_finished(server, dataset):
+    old = dict.fromkeys(("headings", "repeats", "segments"), Status("done"))
+    update_annotation(dataset, "shop", "me", partial(replace, layers=tuple(old), status=old))
+    with server.client() as client:
+        shop, tall = client.get(f"/api/annotate/{dataset.name}").json()["pages"]
+    assert shop["status"] == {layer: {"state": "done"} for layer in old}
+    assert "content" in tall["status"]

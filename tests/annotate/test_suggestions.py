@@ -1,18 +1,21 @@
 """Accepting, rejecting and correcting what a system suggests."""
 
+import random
+from contextlib import suppress
 from itertools import permutations
 
 import pytest
 from msgspec.structs import replace
 
-from midashi.structure import Content, Heading, Repeat, Segment, Structure, heading_levels
+from midashi.structure import LAYERS, Content, Heading, Repeat, Segment, Structure, heading_levels
 from midashi_workbench.editing import edits
-from midashi_workbench.editing.edits import EditContext
+from midashi_workbench.editing.context import UNCHECKED, EditContext
 from midashi_workbench.editing.outline import outline
-from midashi_workbench.editing.rules import RefusedError, spans_of
+from midashi_workbench.editing.rules import RefusedError, is_tangled, spans_of
 from midashi_workbench.editing.suggestions import edited, with_suggestions
+from midashi_workbench.editing.undoing import reverted
 from midashi_workbench.store.annotations import Annotation
-from tests.annotate.test_edits import PAGE, at
+from tests.annotate.test_edits import PAGE, any_edit, at
 
 SECTIONS = {"𠮷野": "Within", "Green": "Ground", "Brewing": "Caution", "Delivery": "Within"}
 TEAS = at("Sencha", "Steamed"), at("Gyokuro", "Grown"), at("Matcha", "Ground")
@@ -102,9 +105,33 @@ def test_one_edit_corrects_a_suggestion_on_any_layer(correction, expected):
     together = with_suggestions(CONTEXT, record, layer, "system")
     assert spans_of(together, layer) == expected
     assert record.marks.marks(layer)
-    assert all(mark.id != edits.UNCHECKED for mark in record.marks.marks(layer))
+    assert all(mark.id != UNCHECKED for mark in record.marks.marks(layer))
 
 
 def test_a_task_without_suggestions_refuses_them():
     with pytest.raises(RefusedError, match="Suggestions are off"):
         edited(EditContext(PAGE), BLANK, replace(accept(), seen="system"))
+
+
+def test_no_edit_or_undo_among_suggestions_tangles_the_marks():
+    chance = random.Random(0)
+    for step in range(4000):
+        if step % 25 == 0:
+            records = [BLANK]
+        record, layer = records[-1], chance.choice(LAYERS)
+        together = with_suggestions(CONTEXT, record, layer, "system")
+        some = tuple(chance.sample(spans_of(together, layer) or [(0, 1)], 1))
+        checks = edits.Accept(layer, some), edits.Reject(layer, some)
+        edit = chance.choice([*checks, *[any_edit(chance, together)] * 6])
+        with suppress(RefusedError):
+            if len(records) > 2 and chance.random() < 0.15:
+                at = chance.randrange(len(records) - 1)
+                records.append(reverted(CONTEXT, record, *records[at : at + 2]))
+            else:
+                records.append(
+                    after(edit, record=record, seen=chance.choice(["system"] * 3 + [""]))
+                )
+        assert not is_tangled(together, layer)
+        for layer in LAYERS:
+            assert not is_tangled(records[-1].marks, layer)
+            assert all(mark.id not in ("", UNCHECKED) for mark in records[-1].marks.marks(layer))

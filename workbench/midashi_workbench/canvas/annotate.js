@@ -1,7 +1,7 @@
 // Entry module of the Annotate screen: opens pages, and keeps the screen in step with the editor.
 
 import { fetchToken, get, pathOf, post } from "./api.js";
-import { aboutBox, finishBar, hintBar, pageBar, suggestionBox, toolBar, troubles } from "./bars.js";
+import { finishBar, hintBar, pageBar, toolBar, troubles } from "./bars.js";
 import { ALL_COMMANDS, commandFor, planOf } from "./commands.js";
 import { fill, h, onKeys, refill } from "./dom.js";
 import { pointerMarks, rowMarks, selectionMarks, veilMarks } from "./drawing.js";
@@ -11,15 +11,16 @@ import { t } from "./i18n.js";
 import { LAYER_NAMES } from "./layers.js";
 import { dismissConnectionErrors } from "./mount.js";
 import { apiPath, otherTabs, Outbox, outboxes, samePlace, unsaved } from "./outbox.js";
-import { Outline } from "./outline.js";
 import { Painter } from "./painter.js";
 import { setState } from "./plans.js";
 import { followPointer } from "./pointer.js";
+import { Sidebar } from "./sidebar.js";
 import { holds } from "./spans.js";
 
 const ZOOMED_IN = 1.5;
 const SETTLE_MS = 800;
 const WATCH_MS = 2000;
+const READING_MS = 2500;
 
 class Screen {
   frame = new Frame();
@@ -35,7 +36,7 @@ class Screen {
   quick = false;
   /** The system whose suggestions are shown. */
   system = "";
-  /** `{text, isProblem}`, shown until the next action. */
+  /** `{text, isProblem, until}`, shown until the next action, and at least until that time. */
   message = null;
   /** The command whose button the mouse is on. */
   pointedAt = null;
@@ -43,7 +44,7 @@ class Screen {
   /** A promise while an action is at work. Later ones wait for it. */
   busy = null;
   #painter = new Painter(this.frame);
-  #outline = new Outline(this.frame);
+  #sidebar = new Sidebar(this);
   #parts = {
     page: h(".bar"),
     tools: h(".bar.tools"),
@@ -51,22 +52,6 @@ class Screen {
     hint: h(".bar.hint"),
     troubles: h(".troubles"),
     failure: h(".failure"),
-    about: h(".about"),
-    author: h("select", {
-      ariaLabel: t("Whose marks"),
-      onchange: (event) => this.#chooseAuthor(event.target.value),
-    }),
-    system: h("select", {
-      ariaLabel: t("Suggestions"),
-      onchange: (event) => this.act(() => void this.suggest(event.target.value)),
-    }),
-    suggestions: h(".suggestions"),
-    note: h("textarea", {
-      ariaLabel: t("Note"),
-      placeholder: t("Note on this page"),
-      rows: 2,
-      oninput: () => this.#noteTyped(),
-    }),
   };
   #painted = null;
   #watching = false;
@@ -78,13 +63,11 @@ class Screen {
     Object.assign(this, { root, viewer, datasets, owner, signal, send });
     const parts = this.#parts;
     const stage = h(".stage", null, this.frame.element, parts.failure, parts.troubles);
-    const { author, about, system, suggestions, note } = parts;
-    const side = h("aside", null, author, about, this.#outline.element, suggestions, system, note);
     fill(
       root,
       parts.page,
       h(".bar.commands", null, parts.tools, parts.finish),
-      h(".panes", null, h(".pane", null, stage, parts.hint), side),
+      h(".panes", null, h(".pane", null, stage, parts.hint), this.#sidebar.element),
     );
 
     const keys = ALL_COMMANDS.flatMap((command) => command.keys);
@@ -93,9 +76,6 @@ class Screen {
       root.querySelector("dialog[open]") || this.#carryOut(commandFor(key, this.editor));
     const press = (key) => () => this.act(() => pressed(key));
     onKeys(Object.fromEntries(keys.map((key) => [key, press(key)])), signal);
-    note.onkeydown = (event) => {
-      if (event.key === "Escape" && !event.isComposing) note.blur();
-    };
     outboxes.addEventListener("change", ({ detail }) => this.#answered(detail), { signal });
     this.frame.addEventListener("layout", () => this.render());
     this.frame.addEventListener("scroll", () => this.editor?.marks.stopwatch.tick());
@@ -162,7 +142,7 @@ class Screen {
       }
       if (!opened.layers.includes(this.layer)) this.layer = opened.layers[0];
       this.editor = new Editor(this, this.place, opened, this.layer);
-      if (!opened.systems.includes(this.system)) this.system = "";
+      if (!Object.hasOwn(opened.systems, this.system)) this.system = "";
       this.editor.marks.system = this.system;
       if (this.system) this.#catchUp();
       if (!isShown) followPointer(this);
@@ -172,7 +152,7 @@ class Screen {
       if (!this.place.author) Object.assign(this, { opened: null, chosenAuthor: "" });
       this.#fail(error);
     }
-    this.#showChoices();
+    this.render();
   }
 
   /** `way` is "next" or "previous". */
@@ -191,6 +171,11 @@ class Screen {
     else this.tell(t("That was the last page."));
   }
 
+  chooseAuthor(author) {
+    this.chosenAuthor = author;
+    this.act(() => this.open(this.place));
+  }
+
   async adopt() {
     try {
       await post(`${apiPath(this.place, "adopt")}?author=gold`);
@@ -204,7 +189,8 @@ class Screen {
   /** Shows a system's suggestions, or with "" none, and selects the least sure. */
   async suggest(system) {
     const { editor } = this;
-    this.#parts.system.value = this.system = system;
+    this.system = system;
+    this.render();
     if (!editor) return;
     const { span } = editor.selection;
     editor.marks.system = system;
@@ -235,7 +221,7 @@ class Screen {
   /** Every key and click comes through here, so that each sees what the one before it did. */
   act(action) {
     const begin = () => {
-      this.message = null;
+      this.#clearMessage();
       this.editor?.marks.stopwatch.tick();
       this.render();
       return action();
@@ -319,13 +305,8 @@ class Screen {
     refill(parts.tools, toolBar(this));
     refill(parts.finish, finishBar(this));
     refill(parts.hint, hintBar(this));
-    refill(parts.about, aboutBox(this));
-    refill(parts.suggestions, suggestionBox(this));
     refill(parts.troubles, troubles(this));
-    this.#outline.show(editor);
-    parts.note.disabled = !editor || Boolean(editor.opened.read_only);
-    const note = editor?.marks.view.note ?? "";
-    if (parts.note.value !== note) parts.note.value = note;
+    this.#sidebar.render();
     this.root.dataset.page = editor ? this.place.page : "";
     if (editor) this.syncUrl();
   }
@@ -367,6 +348,8 @@ class Screen {
     if (reason && samePlace(place, this.place)) this.refuse(reason);
     else if (reason)
       this.refuse(t("An edit on {page} was refused. {reason}", { page: place.page, reason }));
+    // It arrives after the action that it is about, perhaps a moment before the next.
+    if (reason) this.message.until = Date.now() + READING_MS;
     if (place && this.offline) this.#catchUp();
     this.render();
   }
@@ -408,44 +391,21 @@ class Screen {
       this.offline = error.status === 0;
       if (!this.offline && editor === this.editor) this.#fail(error);
     }
+    const { system, problem } = editor?.marks.record.suggestions ?? {};
+    if (problem && system === this.system) {
+      this.suggest("");
+      this.refuse(problem);
+    }
     if (offline === this.offline) return;
     this.render();
     if (this.offline) return;
-    this.message = null;
+    if (!this.message?.until) this.message = null;
     if (this.editor) this.editor.changed();
     else if (this.place.page) this.act(() => this.open(this.place));
   }
 
-  #showChoices() {
-    const { authors = [], systems = [] } = this.opened ?? {};
-    const option = (value, text, chosen) =>
-      h("option", { value, selected: value === chosen }, text);
-    const nameOf = (name) => {
-      if (name === "gold") return t("Gold record");
-      return name === this.viewer
-        ? t("My marks ({name})", { name })
-        : t("Marks of {name}", { name });
-    };
-    const { author, system } = this.#parts;
-    fill(
-      author,
-      authors.map((name) => option(name, nameOf(name), this.place.author)),
-    );
-    const named = systems.map((name) =>
-      option(name, t("Suggestions: {name}", { name }), this.system),
-    );
-    fill(system, option("", t("Suggestions off"), this.system), named).disabled = !systems.length;
-    this.render();
-  }
-
-  #chooseAuthor(author) {
-    this.chosenAuthor = author;
-    this.act(() => this.open(this.place));
-  }
-
-  #noteTyped() {
-    this.editor.marks.setNote(this.#parts.note.value);
-    this.render();
+  #clearMessage() {
+    if (!(Date.now() < this.message?.until)) this.message = null;
   }
 
   #fail(error) {

@@ -249,14 +249,14 @@ export function aboutBox(screen) {
 
 export function suggestionBox(screen) {
   const { editor, system } = screen;
-  if (!editor?.opened.systems.length || editor.opened.read_only) return [];
+  if (!editor || editor.opened.read_only || !Object.keys(editor.opened.systems).length) return [];
   const say = (text) => [h("p.faint", null, text)];
   if (!system) return [commandButton(screen, "check", t("Check suggestions"))];
   const { suggestions: given } = editor.marks.record;
-  if (given.system !== system) return say(t("Waiting for {name}…", { name: system }));
-  if (given.problem) return [h("p.problem", null, given.problem)];
+  const name = editor.opened.systems[system];
+  if (given.system !== system) return say(t("Waiting for {name}…", { name }));
   if (!given.layers.includes(editor.layer))
-    return say(t("{name} suggests nothing for this layer.", { name: system }));
+    return say(t("{name} suggests nothing for this layer.", { name }));
   const { length } = editor.suggestions;
   if (!length) return say(t("No suggestion is left to check."));
   return [

@@ -50,7 +50,7 @@ function nextProposal(editor) {
 }
 
 function checkNext(editor, screen) {
-  const { systems } = editor.opened;
+  const systems = Object.keys(editor.opened.systems);
   if (!systems.length) return t("Suggestions are off in this task.");
   if (!screen.system)
     return { run: () => screen.suggest(systems.includes("learned") ? "learned" : systems[0]) };

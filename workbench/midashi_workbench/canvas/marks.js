@@ -46,6 +46,7 @@ export class Marks {
   undone = [];
   /** The system whose suggestions are wanted. `refresh` fetches them. */
   system = "";
+  #reading = new Map();
   #view = null;
   #onchange;
 
@@ -84,7 +85,16 @@ export class Marks {
   }
 
   /** Reads the record again, if the disk or the system whose suggestions are wanted has changed. */
-  async refresh() {
+  refresh() {
+    const { system } = this;
+    // One at a time for each system, so that a slow or paid one is not asked twice.
+    const read = () => this.#read();
+    const reading = (this.#reading.get(system) ?? Promise.resolve()).then(read, read);
+    this.#reading.set(system, reading);
+    return reading;
+  }
+
+  async #read() {
     const { outbox, record, system } = this;
     if (outbox.edits.length) return;
     const isNew = system !== record.suggestions.system;

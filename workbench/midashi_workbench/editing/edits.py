@@ -1,10 +1,9 @@
 """Every change a person can make to their marks. An edit names its marks by their spans."""
 
 import secrets
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import ClassVar, Literal, TypeVar
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -28,7 +27,14 @@ from midashi.structure import (
     spans_in,
 )
 from midashi_workbench.editing import scopes
-from midashi_workbench.editing.page_index import PageIndex, index_of
+from midashi_workbench.editing.context import (
+    UNCHECKED,
+    EditContext,
+    accepted,
+    placed,
+    removed,
+    with_blocks,
+)
 from midashi_workbench.editing.rules import (
     RefusedError,
     require_fit,
@@ -37,30 +43,6 @@ from midashi_workbench.editing.rules import (
     with_layer,
 )
 from midashi_workbench.translation import N_, t
-
-Marked = TypeVar("Marked", bound=AnyMark)
-
-UNCHECKED = "?"
-"""The id of a suggestion, which stands among the marks while an edit is applied."""
-
-
-@dataclass(frozen=True)
-class EditContext:
-    """The page being marked, and the help that its task allows."""
-
-    page: Page
-    proposing: bool = True
-    suggest: Callable[[str], Structure] | None = None
-    """Gives a system's answer, by its name."""
-    fixed_scopes: frozenset[Span] = frozenset()
-
-    @property
-    def index(self) -> PageIndex:
-        return index_of(self.page)
-
-    def require_proposals(self) -> None:
-        if not self.proposing:
-            raise RefusedError(t("Proposals are off in this task."))
 
 
 class Edit(Struct, frozen=True, kw_only=True, tag_field="do", tag=str.lower):
@@ -226,7 +208,7 @@ class Resize(EditOfOne, frozen=True):
             raise RefusedError(t("That would leave this repeat with one block."))
         others = with_layer(marks, "repeats", (repeat for repeat in repeats if repeat != own))
         require_fit(context.page, others, "repeats", new)
-        return [_with_blocks(own, new + kept) if repeat == own else repeat for repeat in repeats]
+        return [with_blocks(own, new + kept) if repeat == own else repeat for repeat in repeats]
 
 
 class SetKind(EditOfSome, frozen=True, kw_only=True):
@@ -380,36 +362,6 @@ class Reject(Check, frozen=True):
         return removed(context, marks, self.layer, self.suggestions(context, marks))
 
 
-def accepted(mark: Marked) -> Marked:
-    return replace(mark, id="", reason=None) if mark.id == UNCHECKED else mark
-
-
-def removed(
-    context: EditContext, marks: Structure, layer: Layer, gone: set[Span]
-) -> Sequence[AnyMark]:
-    if layer == "headings":
-        return scopes.without(context.index, marks.headings or (), gone, context.fixed_scopes)
-    if layer == "repeats":
-        left = (_with_blocks(r, {*r.blocks} - gone) for r in marks.repeats or ())
-        return [repeat for repeat in left if repeat.blocks]
-    return [mark for mark in marks.marks(layer) if mark.span not in gone]
-
-
-def placed(
-    context: EditContext,
-    old: Sequence[Heading],
-    new: Sequence[Heading],
-    answer: Sequence[Heading] = (),
-) -> list[Heading]:
-    """Old and new headings together, the new ones with scopes."""
-    if old and all(heading.scope is None for heading in old):
-        # Gold without scopes does not gain a few by accident.
-        return sorted([*old, *(replace(h, scope=None) for h in new)], key=lambda h: h.span)
-    if (context.proposing or answer) and context.page.lines:
-        return scopes.with_proposed(context.index, old, new, answer)
-    return scopes.with_siblings(context.index, old, new)
-
-
 def _require_marked(marks: Structure, layer: Layer, spans: Sequence[Span]) -> set[Span]:
     if not spans or not set(spans).issubset(spans_of(marks, layer)):
         raise RefusedError(t("That mark is no longer there."))
@@ -438,12 +390,7 @@ def _joined(repeat: Repeat, block: Span, beside: Span) -> Repeat:
         return repeat
     if any(overlap(other, block) for other in repeat.blocks):
         raise RefusedError(t("That overlaps a block of this repeat. Press R to start a new one."))
-    return _with_blocks(repeat, [block, *repeat.blocks])
-
-
-def _with_blocks(repeat: Repeat, blocks: Iterable[Span]) -> Repeat:
-    ordered = tuple(sorted(blocks))
-    return repeat if ordered == repeat.blocks else replace(repeat, blocks=ordered, texts=())
+    return with_blocks(repeat, [block, *repeat.blocks])
 
 
 def _completed(page: Page, layer: Layer, mark: AnyMark) -> AnyMark:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from midashi.page import Page
 from midashi.structure import Heading, Layer, Repeat, Span, Structure, outer_first, parents
 from midashi.wording import opening_of
-from midashi_workbench.editing.edits import UNCHECKED
+from midashi_workbench.editing.context import UNCHECKED
 
 
 class OutlineRow(Struct, omit_defaults=True, gc=False):

@@ -17,7 +17,8 @@ from midashi.page import Page
 from midashi.structure import Layer, Span
 from midashi.wording import opening_of
 from midashi_workbench.editing import edits
-from midashi_workbench.editing.edits import Edit, EditContext, LayerEdit
+from midashi_workbench.editing.context import EditContext
+from midashi_workbench.editing.edits import Edit, LayerEdit
 from midashi_workbench.editing.rules import RefusedError, spans_of, with_layer
 from midashi_workbench.editing.suggestions import edited
 from midashi_workbench.editing.undoing import reverted

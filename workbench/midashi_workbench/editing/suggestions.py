@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from midashi.scoring.spans import overlaps
 from midashi.structure import AnyMark, Heading, Layer, Span, Structure, crosses, spans_in
 from midashi_workbench.editing import edits, scopes
-from midashi_workbench.editing.edits import UNCHECKED, EditContext, LayerEdit
+from midashi_workbench.editing.context import UNCHECKED, EditContext, accepted, placed, removed
+from midashi_workbench.editing.edits import LayerEdit
 from midashi_workbench.editing.rules import RefusedError, clashes, is_tangled, spans_of, with_layer
 from midashi_workbench.store.annotations import Annotation, Choices
 from midashi_workbench.translation import t
@@ -52,7 +53,7 @@ def with_suggestions(
             return as_left
     guide = scopes.without(context.index, answer.headings or (), closed - marked)
     new = [replace(heading, scope=None) for heading in new]
-    return with_layer(marks, layer, edits.placed(context, old, new, guide))
+    return with_layer(marks, layer, placed(context, old, new, guide))
 
 
 def edited(context: EditContext, record: Annotation, edit: LayerEdit) -> Annotation:
@@ -111,12 +112,12 @@ def _answer(context: EditContext, marks: Structure, layer: Layer, system: str) -
 def _readied(context: EditContext, marks: Structure, edit: LayerEdit) -> Structure:
     """The suggestions that an edit names are accepted, and those in its way are gone."""
     layer, named = edit.layer, set(edit.named)
-    taken = (edits.accepted(m) if named & {*spans_in(m)} else m for m in marks.marks(layer))
+    taken = (accepted(m) if named & {*spans_in(m)} else m for m in marks.marks(layer))
     marks = with_layer(marks, layer, taken)
     unchecked = [spans_in(mark) for mark in marks.marks(layer) if mark.id == UNCHECKED]
     blocking = _in_the_way(layer, [span for spans in unchecked for span in spans], edit.claimed)
     gone = {span for spans in unchecked if blocking.intersection(spans) for span in spans}
-    return with_layer(marks, layer, edits.removed(context, marks, layer, gone)) if gone else marks
+    return with_layer(marks, layer, removed(context, marks, layer, gone)) if gone else marks
 
 
 def _in_the_way(layer: Layer, suggested: Sequence[Span], marked: Sequence[Span]) -> set[Span]:

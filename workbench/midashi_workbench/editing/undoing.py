@@ -5,8 +5,7 @@ from collections.abc import Hashable
 from msgspec.structs import replace
 
 from midashi.structure import LAYERS, AnyMark, Heading, Layer, Structure
-from midashi_workbench.editing import edits
-from midashi_workbench.editing.edits import EditContext
+from midashi_workbench.editing.context import EditContext, placed, removed
 from midashi_workbench.editing.rules import RefusedError, is_tangled, require_fit, with_layer
 from midashi_workbench.editing.suggestions import with_choices
 from midashi_workbench.store.annotations import Annotation, Choices, Status
@@ -56,10 +55,10 @@ def _marks_reverted(
     if added <= now.keys() and (added or lost):
         if placing:
             gone = {new[key].span for key in added}
-            marks = with_layer(marks, layer, edits.removed(context, marks, layer, gone))
+            marks = with_layer(marks, layer, removed(context, marks, layer, gone))
             require_fit(context.page, marks, layer, [mark.span for mark in lost])
             back = [replace(mark, scope=None) for mark in lost if isinstance(mark, Heading)]
-            return with_layer(marks, layer, edits.placed(context, marks.headings or (), back))
+            return with_layer(marks, layer, placed(context, marks.headings or (), back))
         marks = with_layer(marks, layer, [*(now[key] for key in now if key not in added), *lost])
         if not is_tangled(marks, layer):
             return marks

@@ -14,7 +14,7 @@ from starlette.routing import Route
 from midashi.errors import MidashiError
 from midashi.page import Page
 from midashi.structure import LAYERS, Layer, Structure
-from midashi_workbench.editing.edits import EditContext
+from midashi_workbench.editing.context import EditContext
 from midashi_workbench.editing.outline import OutlineRow, outline
 from midashi_workbench.editing.proposals import proposals
 from midashi_workbench.editing.rules import require_on_page
@@ -39,7 +39,7 @@ from midashi_workbench.store.gold import adopt_gold
 from midashi_workbench.store.guideline import guideline_version
 from midashi_workbench.store.provenance import in_words
 from midashi_workbench.store.renaming import find_dataset
-from midashi_workbench.store.systems import system_names
+from midashi_workbench.store.systems import display_names, system_names
 from midashi_workbench.store.tasks import assignees, layers_to_mark
 from midashi_workbench.translation import t
 
@@ -179,11 +179,15 @@ def open_page(request: Request) -> Response:
     queue = [entry.id for entry in access.queue(viewer, dataset)]
     at = queue.index(page_id)
     others = [GOLD, *authors(dataset, page_id)] if visit.oversees else []
+    systems = system_names(dataset.workspace) if context.suggest else []
+    labels = display_names(dataset.workspace)
+    # Pages that were imported before stylesheets were counted have only the addresses.
+    missing_sheets = entry.missing_sheets or sum(".css" in name for name in entry.missing_assets)
     opened: dict[str, object] = {
         "title": entry.title,
         "text_sha256": entry.text_sha256,
         "text_length": entry.text_length,
-        "missing_sheets": entry.missing_sheets,
+        "missing_sheets": missing_sheets,
         "lines": [(line.start, line.end) for line in context.page.lines],
         "position": (at + 1, len(queue)),
         "previous": queue[at - 1] if at else None,
@@ -192,7 +196,7 @@ def open_page(request: Request) -> Response:
         "authors": list(dict.fromkeys([viewer.name, *others, visit.author])),
         "layers": LAYERS if visit.author == GOLD else layers_to_mark(dataset, page_id),
         "proposing": context.proposing,
-        "systems": system_names(dataset.workspace) if context.suggest else [],
+        "systems": {name: labels.get(name, name) for name in systems},
     }
     try:
         opened["record"] = visit.shown(visit.read())
