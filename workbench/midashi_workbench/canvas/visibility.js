@@ -5,7 +5,7 @@ const LEGIBLE_PIXELS = 3;
 const SHOWN = { opacityProperty: true, visibilityProperty: true };
 
 /** Null if too little is left to read. */
-export function intersection(a, b) {
+function intersection(a, b) {
   const [left, right] = [Math.max(a.left, b.left), Math.min(a.right, b.right)];
   const [top, bottom] = [Math.max(a.top, b.top), Math.min(a.bottom, b.bottom)];
   const isLegible = right - left >= Math.min(LEGIBLE_PIXELS, a.right - a.left);

@@ -14,7 +14,7 @@ from midashi_workbench.editing import edits, scopes
 from midashi_workbench.editing.context import UNCHECKED, EditContext, accepted, placed, removed
 from midashi_workbench.editing.edits import LayerEdit
 from midashi_workbench.editing.rules import RefusedError, clashes, is_tangled, spans_of, with_layer
-from midashi_workbench.store.annotations import Annotation, Choices
+from midashi_workbench.store.annotations import Annotation, LayerChoices
 from midashi_workbench.translation import t
 
 
@@ -22,7 +22,7 @@ def with_suggestions(
     context: EditContext, record: Annotation, layer: Layer, system: str
 ) -> Structure:
     """The marks as they would be if every open suggestion were accepted."""
-    marks, choices = record.marks, record.choices.get(layer, Choices())
+    marks, choices = record.marks, record.choices.get(layer, LayerChoices())
     answer = _answer(context, marks, layer, system)
     suggested, marked = spans_of(answer, layer), set(spans_of(marks, layer))
     # Its own marks, once accepted, stand in the way of none of a system's others.
@@ -58,7 +58,7 @@ def with_suggestions(
 
 def edited(context: EditContext, record: Annotation, edit: LayerEdit) -> Annotation:
     """The record with its marks and choices after an edit. Raises `RefusedError`."""
-    layer, choices = edit.layer, record.choices.get(edit.layer, Choices())
+    layer, choices = edit.layer, record.choices.get(edit.layer, LayerChoices())
     context = dataclasses.replace(context, fixed_scopes=frozenset(choices.fixed_scopes))
     before = with_suggestions(context, record, layer, edit.seen) if edit.seen else record.marks
     after = edit.apply(context, _readied(context, before, edit))
@@ -81,7 +81,7 @@ def edited(context: EditContext, record: Annotation, edit: LayerEdit) -> Annotat
         fixed[edit.span[0]] = edit.end
     starts = {mark.span[0] for mark in kept}
     left = tuple(mark.scope for mark in unchecked if isinstance(mark, Heading) and mark.scope)
-    choices = Choices(
+    choices = LayerChoices(
         rejected=tuple(sorted(rejected)),
         fixed_scopes=tuple(scope for scope in sorted(fixed.items()) if scope[0] in starts),
         fixed_main=choices.fixed_main or isinstance(edit, edits.MakeMain),
@@ -91,9 +91,9 @@ def edited(context: EditContext, record: Annotation, edit: LayerEdit) -> Annotat
     return with_choices(replace(record, marks=marks), layer, choices)
 
 
-def with_choices(record: Annotation, layer: Layer, choices: Choices) -> Annotation:
+def with_choices(record: Annotation, layer: Layer, choices: LayerChoices) -> Annotation:
     by_layer = record.choices | {layer: choices}
-    return replace(record, choices={k: v for k, v in by_layer.items() if v != Choices()})
+    return replace(record, choices={k: v for k, v in by_layer.items() if v != LayerChoices()})
 
 
 def _answer(context: EditContext, marks: Structure, layer: Layer, system: str) -> Structure:

@@ -8,7 +8,7 @@ from midashi.structure import LAYERS, AnyMark, Heading, Layer, Structure
 from midashi_workbench.editing.context import EditContext, placed, removed
 from midashi_workbench.editing.rules import RefusedError, is_tangled, require_fit, with_layer
 from midashi_workbench.editing.suggestions import with_choices
-from midashi_workbench.store.annotations import Annotation, Choices, Status
+from midashi_workbench.store.annotations import Annotation, LayerChoices, Status
 from midashi_workbench.translation import t
 
 
@@ -24,7 +24,9 @@ def reverted(
         if before.status.get(layer) != after.status.get(layer) == status.get(layer):
             begun = Status("in progress" if marks.marks(layer) else "not started")
             status[layer] = before.status.get(layer, begun)
-        old, new, now = (each.choices.get(layer, Choices()) for each in (before, after, record))
+        old, new, now = (
+            each.choices.get(layer, LayerChoices()) for each in (before, after, record)
+        )
         if now != new:
             was, became = set(old.rejected), set(new.rejected)
             rejected = {*now.rejected} - (became - was) | (was - became)

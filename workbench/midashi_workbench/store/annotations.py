@@ -36,7 +36,7 @@ class Status(Struct, frozen=True, omit_defaults=True):
     """Why the layer was skipped."""
 
 
-class Choices(Struct, frozen=True, omit_defaults=True):
+class LayerChoices(Struct, frozen=True, omit_defaults=True):
     """What a person decided on a layer that its marks do not show."""
 
     rejected: tuple[Span, ...] = ()
@@ -66,7 +66,7 @@ class Annotation(Record, frozen=True, kw_only=True):
     guideline: str = ""
     """The version of the guideline in force at the last edit."""
     marks: Structure = Structure()
-    choices: dict[Layer, Choices] = field(default_factory=dict)
+    choices: dict[Layer, LayerChoices] = field(default_factory=dict)
 
     def state(self, layer: Layer) -> State:
         return self.status.get(layer, Status()).state
