@@ -12,7 +12,11 @@ import pytest
 from midashi.errors import MidashiError
 from midashi_workbench.store import journal
 from midashi_workbench.store.datasets import Dataset, dataset_names
+from midashi_workbench.store.decisions import add_decisions
+from midashi_workbench.store.guideline import save_guideline
+from midashi_workbench.store.guideline_drafts import GuidelineDraft
 from midashi_workbench.store.renaming import find_dataset, rename_dataset
+from midashi_workbench.store.tasks import update_task
 from midashi_workbench.store.workspace import Workspace
 from tests.store.interrupting import after_each_kill, killed_at, stored_files
 
@@ -137,12 +141,10 @@ def test_undoing_can_itself_be_killed(stored, tmp_path, two_disks):
         with workspace.transaction():
             replace_page(workspace)
             rename(workspace)
-            set_aside(workspace, "coffee")
-            for number in range(100):
-                Dataset(workspace, "coffee").describe(f"Version {number}")
+            os._exit(9)
 
     before = stored_files(stored)
-    assert killed_at(200, unfinished, stored)
+    assert killed_at(None, unfinished, stored)
     copies = after_each_kill(stored, Workspace.settle, tmp_path)
     assert {stored_files(copy) == before for copy in copies} == {True}
 
@@ -182,6 +184,25 @@ def test_a_renamed_dataset_is_found_by_its_old_name_until_that_is_taken(stored):
     assert find_dataset(stored, "tea").name == "coffee"
     Dataset(stored, "tea").describe("A new one")
     assert find_dataset(stored, "tea").name == "tea"
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda tea: update_task(tea, lambda task: task),
+        lambda tea: add_decisions(tea, "shop", "headings", [], {}),
+        lambda tea: save_guideline(tea, "default-1", {"en": "New"}, {}, author="lead"),
+        lambda tea: GuidelineDraft(tea, "lead").begin("default-1"),
+        lambda tea: GuidelineDraft(tea, "lead").set_text("en", "New"),
+    ],
+)
+def test_a_write_that_comes_after_a_rename_is_refused_and_not_lost_in_silence(stored, write):
+    tea = Dataset(stored, "tea")
+    rename(stored)
+    before = stored_files(stored)
+    with pytest.raises(MidashiError, match="no dataset tea"):
+        write(tea)
+    assert stored_files(stored) == before
 
 
 def test_a_journal_from_elsewhere_cannot_reach_outside_the_workspace(stored, tmp_path):

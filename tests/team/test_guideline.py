@@ -13,7 +13,9 @@ from tests.importing.pages import png
 
 @pytest.fixture
 def dataset(workspace):
-    return Dataset(workspace, "guided")
+    guided = Dataset(workspace, "guided")
+    guided.add_entries([])
+    return guided
 
 
 def draft_of(dataset, author="lead", version=None, **texts):

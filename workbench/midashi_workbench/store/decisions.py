@@ -46,7 +46,7 @@ def add_decisions(
     dataset: Dataset, page_id: str, layer: Layer, disputes: Sequence[Dispute], new: Chosen
 ) -> None:
     path = _path(dataset, page_id, layer)
-    with dataset.workspace.lock():
+    with dataset.lock():
         chosen, hashes = _read(path, layer, disputes)
         decisions = tuple(
             _Decision(_structure(layer, disputed), _structure(layer, taken))

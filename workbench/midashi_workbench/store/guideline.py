@@ -54,10 +54,14 @@ def guideline_versions(dataset: Dataset) -> list[str]:
     return [*DEFAULT_VERSIONS, *sorted(filter(str.isdecimal, saved), key=int)]
 
 
+def default_guideline(version: str = DEFAULT_VERSION) -> Guideline:
+    texts = {code: (_DEFAULT / version / f"{code}.md").read_text("utf-8") for code in LANGUAGES}
+    return Guideline(version=version, lines=_lines(texts))
+
+
 def read_guideline(dataset: Dataset, version: str) -> Guideline:
     if version in DEFAULT_VERSIONS:
-        texts = {code: (_DEFAULT / version / f"{code}.md").read_text("utf-8") for code in LANGUAGES}
-        return Guideline(version=version, lines=_lines(texts))
+        return default_guideline(version)
     path = guideline_folder(dataset) / f"{checked_name(version, 'a version')}.json"
     if guideline := read_record(path, Guideline):
         return guideline
@@ -106,7 +110,7 @@ def save_guideline(
 
     What others have saved since stays, and if that is in the same language, nothing is stored.
     """
-    with dataset.workspace.lock():
+    with dataset.lock():
         began, old = (read_guideline(dataset, v) for v in (base, guideline_version(dataset)))
         lines = {code: new for code, new in _lines(texts).items() if new != began.lines.get(code)}
         if any(old.lines.get(code) != began.lines.get(code) for code in lines):

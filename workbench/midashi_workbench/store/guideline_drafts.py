@@ -54,7 +54,8 @@ class GuidelineDraft:
         start = read_guideline(self.dataset, version)
         base = guideline_version(self.dataset)
         draft = Guideline(version=base, pictures=start.pictures, lines=start.lines)
-        write_record(self._path, _StoredDraft(draft))
+        with self.dataset.lock():
+            write_record(self._path, _StoredDraft(draft))
 
     def set_text(self, language: str, text: str) -> None:
         self._update(lambda draft: replace(draft, lines=draft.lines | {language: text.split("\n")}))
@@ -66,14 +67,14 @@ class GuidelineDraft:
         """Named by its content, so that another of the same name leaves old versions whole."""
         _check_picture(name, data)
         file = sha256(data).hexdigest()[:16] + Path(name).suffix.lower()
-        with self.dataset.workspace.transaction():
+        with self.dataset.lock(), self.dataset.workspace.transaction():
             write_atomically(guideline.picture_path(self.dataset, file), data)
             self._update(lambda draft: replace(draft, pictures=draft.pictures | {name: file}))
 
     def save(self, confirmed: Collection[str] = ()) -> None:
         """If refused because someone has changed the same text, saving again replaces theirs."""
         try:
-            with self.dataset.workspace.transaction():
+            with self.dataset.lock(), self.dataset.workspace.transaction():
                 if draft := self.read():
                     guideline.save_guideline(
                         self.dataset,
@@ -115,7 +116,7 @@ class GuidelineDraft:
         )
 
     def _update(self, change: Callable[[Guideline], Guideline]) -> None:
-        with self.dataset.workspace.lock():
+        with self.dataset.lock():
             if draft := self.read():
                 write_record(self._path, _StoredDraft(change(draft)))
 

@@ -45,7 +45,7 @@ def note_sighting(dataset: Dataset, name: str, page_ids: Iterable[str]) -> None:
     in_task = [(shown, page_id) for shown, page_id in in_task if assignees(dataset, page_id)]
     if not in_task:
         return
-    with dataset.workspace.lock():
+    with dataset.lock():
         earlier, new = read_sightings(dataset, name), {}
         for shown, page_id in in_task:
             if page_id not in earlier and set(authors(dataset, shown)) - {name}:

@@ -100,7 +100,7 @@ def blind_pages(dataset: Dataset, name: str) -> set[str]:
 
 def update_task(dataset: Dataset, change: Callable[[Task], Task]) -> Task:
     path = _path(dataset)
-    with dataset.workspace.lock():
+    with dataset.lock():
         task = change(read_record(path, Task) or Task())
         write_record(path, task)
     return task

@@ -12,6 +12,7 @@ from midashi_workbench.store.annotations import authors, read_annotation
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.people import known_names, person_name
 from midashi_workbench.store.tasks import Assignment, Task, is_finished, update_task
+from midashi_workbench.translation import t
 
 Teams = dict[str, list[str]]
 """The people of each page."""
@@ -19,7 +20,6 @@ Teams = dict[str, list[str]]
 
 def assign(dataset: Dataset, change: Callable[[Task], Task]) -> Task:
     """Change the task's settings or people, and move as few pages as keeps the loads even."""
-    dataset.entries()  # Raises if there is no such dataset, before a task is stored for it.
 
     def reassigned(old: Task) -> Task:
         task = _checked(dataset, old, change(old))
@@ -40,11 +40,15 @@ def _checked(dataset: Dataset, old: Task, task: Task) -> Task:
         if (name := person_name(typed, [*known, *names])) not in names:
             names.append(name)
     if not task.layers:
-        raise MidashiError("Choose at least one layer.")
+        raise MidashiError(t("Choose at least one layer."))
     if names and not 1 <= task.per_page <= len(names):
         raise MidashiError(
-            f"Each page cannot have {task.per_page} annotators when the task has {len(names)}: "
-            f"{', '.join(names)}."
+            t(
+                "Each page cannot have {wanted} annotators when the task has {count}: {names}.",
+                wanted=task.per_page,
+                count=len(names),
+                names=", ".join(names),
+            )
         )
     layers = tuple(layer for layer in LAYERS if layer in task.layers)
     return replace(task, people=tuple(names), layers=layers)
