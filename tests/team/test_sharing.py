@@ -161,9 +161,10 @@ def test_an_annotator_gets_only_their_screens_and_nothing_of_others(shared):
     with stream(signed_in(shared, "one")) as connection:
         for screen in SCREENS:
             sent = open_screen(connection, screen.module, f"dataset=trial&page={PAGE}&author=two")
-            offered = set(re.findall(r'url_pathname: "([a-z]+)"', sent))
+            pages = (page for page in sent.split("app_pages {") if "is_hidden" not in page)
+            offered = set(re.findall(r'url_pathname: "([a-z]+)"', "".join(pages)))
             assert offered == {"annotate", "queue", "guideline"}
-            assert screen.for_annotators or "page_not_found" in sent
+            assert screen.for_annotators or "Only a curator may do this" in sent
             assert "private remark" not in sent
             assert "exception {" not in sent
 
@@ -175,8 +176,10 @@ def test_a_curator_is_blind_on_a_page_of_theirs_until_they_finish_it(shared):
     assert {client.get(path).status_code for path in others} == {403}
     with stream(client) as connection:
         assert "private remark" not in open_screen(connection, "team", "dataset=trial")
-        assert "blind task" in open_screen(connection, "inspect", f"dataset=trial&page={PAGE}")
+        offered = f'options: "{PAGE} '
+        assert offered not in open_screen(connection, "inspect", f"dataset=trial&page={PAGE}")
         store(trial, "lead", demo_marks(trial))
+        assert offered in open_screen(connection, "inspect", f"dataset=trial&page={PAGE}")
         assert "private remark" in open_screen(connection, "team", "dataset=trial")
     assert {client.get(path).status_code for path in others} == {200}
     assert client.post(f"/api/annotate/trial/{PAGE}/edits?author=two").status_code == 403

@@ -21,7 +21,6 @@ class AgreementMeasure(NamedTuple):
 
     label: str
     metric: Metric
-    units: str
     count_votes: Callable[[LayerVotes, Sequence[Structure]], VoteCounts]
 
 
@@ -108,9 +107,9 @@ def _yes_or_no(chosen: Sequence[Iterable[int]], units: int) -> VoteCounts:
 
 
 MEASURES = (
-    AgreementMeasure("Headings", METRICS["headings"], "lines", _marked_lines),
-    AgreementMeasure("Scopes", METRICS["scopes"], "pairs of agreed headings", _scope_pairs),
-    AgreementMeasure("Blocks", METRICS["records"], "lines, as starts of blocks", _block_starts),
-    AgreementMeasure("Segments", METRICS["segments"], "gaps between lines", _segment_gaps),
-    AgreementMeasure("Content", METRICS["content"], "lines", _marked_lines),
+    AgreementMeasure("Headings", METRICS["headings"], _marked_lines),
+    AgreementMeasure("Scopes", METRICS["scopes"], _scope_pairs),
+    AgreementMeasure("Blocks", METRICS["records"], _block_starts),
+    AgreementMeasure("Segments", METRICS["segments"], _segment_gaps),
+    AgreementMeasure("Content", METRICS["content"], _marked_lines),
 )

@@ -21,15 +21,23 @@ from midashi.reporting.table import Cell, Table
 from midashi.scoring import total
 from midashi.scoring.metrics import mean_of_defined
 from midashi.structure import LAYERS, Layer
-from midashi.wording import counted
 from midashi_workbench.store.datasets import Dataset, Split
 from midashi_workbench.store.files import StoreError
 from midashi_workbench.store.gold_status import GoldStatus, PageLayer, marked_layers
 from midashi_workbench.store.sightings import Sighting, read_sightings, record_at
 from midashi_workbench.store.tasks import assignees
+from midashi_workbench.teamwork.labels import status_label
 from midashi_workbench.teamwork.merging import Answers
+from midashi_workbench.translation import N_, t, tn
 
-METRIC_NAMES = ("F", "Kappa", "Alpha")
+_UNITS = {
+    N_("Headings"): N_("lines"),
+    N_("Scopes"): N_("pairs of agreed headings"),
+    N_("Blocks"): N_("lines, as starts of blocks"),
+    N_("Segments"): N_("gaps between lines"),
+    N_("Content"): N_("lines"),
+}
+"""What kappa and alpha count, by measure."""
 
 _last_results: dict[tuple[str, Layer, str], tuple[Agreement, int]] = {}
 """By snapshot, layer and marks, so that a screen parses only the pages whose marks changed."""
@@ -63,17 +71,20 @@ class AgreementReport:
 
     def layers(self) -> Table:
         rows = [
-            [measure.label, len(pages), *_scores(measure, pages), measure.units]
+            [t(measure.label), len(pages), *_scores(measure, pages), t(_UNITS[measure.label])]
             for measure in _measures(self.by_layer)
             for pages in [self.by_layer[measure.metric.layer]]
         ]
         notes = [
-            "F is the scorer's, with exact matching, pooled over every pair of people. "
-            "Kappa is Fleiss' and alpha Krippendorff's.",
+            t(
+                "F is the scorer's, with exact matching, pooled over every pair of people. "
+                "Kappa is Fleiss' and alpha Krippendorff's."
+            ),
             *self.left_out,
             *self._caveats(),
         ]
-        return Table("Agreement by layer", ["Layer", "Pages", *METRIC_NAMES, "Over"], rows, notes)
+        columns = [t("Layer"), t("Pages"), *_metric_names(), t("Over")]
+        return Table(t("Agreement by layer"), columns, rows, notes)
 
     def pairs(self, layers: Collection[Layer] = LAYERS) -> Table:
         rows: list[list[Cell]] = []
@@ -83,26 +94,34 @@ class AgreementReport:
                 for pair in page.agreement.scores:
                     shared[pair].append(page)
             rows += [
-                [measure.label, " and ".join(pair), len(pages), *_scores(measure, pages, pair)]
+                [
+                    t(measure.label),
+                    t("{one} and {other}", one=pair[0], other=pair[1]),
+                    len(pages),
+                    *_scores(measure, pages, pair),
+                ]
                 for pair, pages in sorted(shared.items())
             ]
-        return Table("Agreement by pair", ["Layer", "People", "Pages", *METRIC_NAMES], rows)
+        columns = [t("Layer"), t("People"), t("Pages"), *_metric_names()]
+        return Table(t("Agreement by pair"), columns, rows)
 
     def pages(self, layer: Layer) -> Table:
         first, *others = measures = _measures([layer])
-        more = [f"{measure.label} {name}" for measure in others for name in ("F", "kappa", "alpha")]
+        names = "F", t("Kappa").lower(), t("Alpha").lower()
+        more = [f"{t(measure.label)} {name}" for measure in others for name in names]
         rows = [
             [
                 page.marked.page_id,
                 len(page.people),
                 page.disputes,
                 *(score for measure in measures for score in _scores(measure, [page])),
-                page.gold,
+                status_label(page.gold),
             ]
             for page in self.by_layer[layer]
         ]
-        columns = ["Page", "People", "Disputes", *METRIC_NAMES, *more, "Gold"]
-        return Table(f"{first.label} by page, most disagreement first", columns, rows)
+        columns = [t("Page"), t("People"), t("Disputes"), *_metric_names(), *more, t("Gold")]
+        title = t("{layer} by page, most disagreement first", layer=t(first.label))
+        return Table(title, columns, rows)
 
     def _caveats(self) -> Iterable[str]:
         records = [
@@ -113,12 +132,15 @@ class AgreementReport:
         ]
         origins = [mark.origin for layer, record in records for mark in record.marks.marks(layer)]
         if suggested := origins.count("suggested"):
-            yield (
-                f"{suggested} of {len(origins)} marks were accepted from a system's suggestions, "
-                "which raises agreement."
+            yield t(
+                "{suggested} of {all} marks were accepted from a system's suggestions, "
+                "which raises agreement.",
+                suggested=suggested,
+                all=len(origins),
             )
         if len(versions := {record.guideline for _, record in records} - {""}) > 1:
-            yield f"The marks follow different guidelines: {', '.join(sorted(versions))}."
+            listed = ", ".join(sorted(versions))
+            yield t("The marks follow different guidelines: {versions}.", versions=listed)
 
 
 def measure_dataset(
@@ -201,12 +223,13 @@ class _IndependentMarks:
         return replace(marked, people=people)
 
     def notes(self) -> list[str]:
+        unassigned = N_("Not counted: what {name} marked without being assigned, on {pages}.")
+        late = N_(
+            "Not counted: what {name} marked or changed after seeing others' marks, on {pages}."
+        )
         return [
-            f"Not counted: what {name} {what}, on {counted(len(pages), 'page')}."
-            for what, by_name in (
-                ("marked without being assigned", self._unassigned),
-                ("marked or changed after seeing others' marks", self._changed),
-            )
+            t(note, name=name, pages=tn("{count} page", "{count} pages", len(pages)))
+            for note, by_name in ((unassigned, self._unassigned), (late, self._changed))
             for name, pages in sorted(by_name.items())
         ]
 
@@ -214,6 +237,10 @@ class _IndependentMarks:
 def _measure_page(page: Page, by_layer: Answers) -> list[tuple[Agreement, int]]:
     layers = (LayerVotes(page, answers, layer) for layer, answers in by_layer.items())
     return [(measure_agreement(votes), len(find_disputes(votes)[1])) for votes in layers]
+
+
+def _metric_names() -> list[str]:
+    return ["F", t("Kappa"), t("Alpha")]
 
 
 def _measures(layers: Collection[Layer]) -> list[AgreementMeasure]:

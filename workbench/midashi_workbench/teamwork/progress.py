@@ -11,10 +11,10 @@ from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.files import StoreError
 from midashi_workbench.store.gold_status import PageLayer
 from midashi_workbench.store.tasks import Task, assignees, is_finished, layers_to_mark, read_task
-from midashi_workbench.teamwork.labels import layer_label
-from midashi_workbench.translation import t
+from midashi_workbench.teamwork.labels import layer_label, status_label
+from midashi_workbench.translation import N_, t, tn
 
-STATES = ("done", "skipped", "in progress", "not started")
+STATES = N_("done"), N_("skipped"), N_("in progress"), N_("not started")
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,8 @@ def progress_table(by_person: dict[str, list[PageProgress]]) -> Table:
     for name, pages in by_person.items():
         counts = Counter(page.state for page in pages)
         rows.append([name, len(pages), *(counts[state] for state in STATES), time_spent(pages)])
-    return Table("Progress", ["Person", "Pages", *map(str.capitalize, STATES), "Time"], rows)
+    states = (t(state).capitalize() for state in STATES)
+    return Table(t("Progress"), [t("Person"), t("Pages"), *states, t("Time")], rows)
 
 
 def remarks_table(by_person: dict[str, list[PageProgress]], without: Collection[str] = ()) -> Table:
@@ -93,16 +94,16 @@ def remarks_table(by_person: dict[str, list[PageProgress]], without: Collection[
         for page in pages
         if page.remarks and page.entry.id not in without
     ]
-    return Table("Notes", ["Page", "Person", "Note"], sorted(rows))
+    return Table(t("Notes"), [t("Page"), t("Person"), t("Note")], sorted(rows))
 
 
 def gold_table(by_page: dict[str, list[PageLayer]]) -> Table:
     counts = Counter((s.status, s.layer) for found in by_page.values() for s in found)
     rows: list[list[Cell]] = [
-        [state.capitalize(), *(counts[state, layer] for layer in LAYERS)]
+        [status_label(state).capitalize(), *(counts[state, layer] for layer in LAYERS)]
         for state in sorted({state for state, _ in counts})
     ]
-    return Table("Gold", ["Pages", *map(str.capitalize, LAYERS)], rows)
+    return Table(t("Gold"), [t("Pages"), *map(layer_label, LAYERS)], rows)
 
 
 def time_spent(pages: Sequence[PageProgress]) -> str:
@@ -113,10 +114,13 @@ def time_spent(pages: Sequence[PageProgress]) -> str:
 def task_summary(dataset: Dataset, task: Task) -> str:
     assigned = sum(bool(assignees(dataset, entry.id)) for entry in dataset.entries())
     if not assigned:
-        return f"No page of {dataset.name} is assigned."
-    return (
-        f"{assigned} of {len(dataset.entries())} pages are assigned, "
-        f"{task.per_page} {'person' if task.per_page == 1 else 'people'} a page: "
-        f"{', '.join(task.layers)}; {'blind' if task.blind else 'not blind'}; "
-        f"proposals {'on' if task.proposals else 'off'}."
+        return t("No page of {dataset} is assigned.", dataset=dataset.name)
+    return t(
+        "{assigned} of {all} pages are assigned, {people} a page: {layers}; {blind}; {proposals}.",
+        assigned=assigned,
+        all=len(dataset.entries()),
+        people=tn("{count} person", "{count} people", task.per_page),
+        layers=", ".join(map(layer_label, task.layers)).lower(),
+        blind=t("blind") if task.blind else t("not blind"),
+        proposals=t("proposals on") if task.proposals else t("proposals off"),
     )

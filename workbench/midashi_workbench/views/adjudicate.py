@@ -62,6 +62,7 @@ def _can_wait(marked: PageLayer) -> bool:
 
 def _what_changed(marked: PageLayer) -> str:
     return t(
-        "The gold is out of date. Changed since it was made: the marks of {names}.",
+        "The gold is out of date, and is not scored until you save it again. "
+        "Changed since it was made: the marks of {names}.",
         names=", ".join(marked.changed),
     )

@@ -4,6 +4,7 @@ import streamlit as st
 
 from midashi_workbench.store.tasks import blind_pages
 from midashi_workbench.teamwork.agreement import measure_dataset
+from midashi_workbench.translation import t
 from midashi_workbench.views.parts.common import (
     choose_dataset,
     choose_layer,
@@ -20,13 +21,16 @@ def show() -> None:
     with columns[0]:
         dataset = choose_dataset()
     blind = blind_pages(dataset, current_viewer().name)
-    with st.spinner("Comparing marks…"):
+    with st.spinner(t("Comparing marks…")):
         report = measure_dataset(dataset, without=blind)
     show_omissions(report.problems, blind)
     if not report.by_layer:
         st.info(
-            "No page has been finished by two people yet. Assign each page to two or more under "
-            f"[People and tasks]({link('team', dataset=dataset.name)})."
+            t(
+                "No page has been finished by two people yet. Assign each page to two or more "
+                "under [People and tasks]({link}).",
+                link=link("team", dataset=dataset.name),
+            )
         )
         for note in report.left_out:
             st.caption(plain(note))
@@ -44,7 +48,7 @@ def show() -> None:
     with right:
         show_table(report.pairs([layer]))
     links = {
-        (row, "Page"): link("adjudicate", dataset=dataset.name, page=page_id, layer=layer)
+        (row, t("Page")): link("adjudicate", dataset=dataset.name, page=page_id, layer=layer)
         for row, page_id in enumerate(page.marked.page_id for page in report.by_layer[layer])
     }
     show_table(report.pages(layer), links)

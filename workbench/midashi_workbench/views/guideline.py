@@ -89,7 +89,8 @@ def _editor(draft: GuidelineDraft, edited: Guideline, code: str, selected: Guide
         confirmed = _confirmed_languages(draft.dataset, edited)
         with st.container(horizontal=True):
             save = st.button(t("Save as a new version"), type="primary")
-            st.button(t("Discard"), on_click=draft.discard)
+            with st.popover(t("Discard")):
+                st.button(t("Discard the draft for good"), on_click=draft.discard)
         if save:
             with errors_in_place():
                 draft.save(confirmed)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from midashi_workbench.server.access import require_curator
 from midashi_workbench.server.context import Viewer, served
 from midashi_workbench.server.languages import language_links
 from midashi_workbench.server.sign_in import SIGN_OUT
@@ -30,6 +31,8 @@ class Screen(NamedTuple):
         st.set_page_config(page_title=f"{t(self.title)} · Midashi")
         try:
             with errors_in_place():
+                if not self.for_annotators:
+                    require_curator(current_viewer())
                 import_module(f"midashi_workbench.views.{self.module}").show()
         except NothingToShowError as hint:
             st.info(str(hint))
@@ -56,6 +59,7 @@ SCREENS = (
 # Pages under study need the room that Streamlit keeps as margins.
 LAYOUT = """<style>
 [data-testid="stMainBlockContainer"] { padding: 3.9rem 1.25rem 0.5rem; }
+th { word-break: keep-all; }
 </style>"""
 
 # Streamlit does not show which screen of a menu is open.
@@ -101,10 +105,15 @@ def show_screen() -> None:
     # Streamlit serves its default page only at /, so that is not one of the screens.
     sections = {"": [st.Page(_home, title="Midashi", default=True, visibility="hidden")]}
     for screen in SCREENS:
-        if curator or screen.for_annotators:
-            sections.setdefault(t(screen.section) if curator else "", []).append(
-                st.Page(screen.show, title=t(screen.title), url_path=screen.module)
-            )
+        # The others are only hidden, so that a link to one says why it does not open.
+        is_listed = curator or screen.for_annotators
+        page = st.Page(
+            screen.show,
+            title=t(screen.title),
+            url_path=screen.module,
+            visibility="visible" if is_listed else "hidden",
+        )
+        sections.setdefault(t(screen.section) if curator else "", []).append(page)
     opened = st.navigation(sections, position="top")
     for place, (section, pages) in enumerate(sections.items(), len(sections[""]) - 1):
         if section and opened in pages:

@@ -18,11 +18,11 @@ from midashi_workbench.server.sign_in import how_to_sign_in
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.renaming import find_dataset
 from midashi_workbench.teamwork.labels import layer_label
-from midashi_workbench.translation import language, t
+from midashi_workbench.translation import N_, language, t
 
 OptionT = TypeVar("OptionT", bound=str)
 
-SET_LABELS = {"both": "Closed and open", "closed": "Closed", "open": "Open"}
+SET_LABELS = {"both": N_("Closed and open"), "closed": N_("Closed"), "open": N_("Open")}
 _AVERAGE_LABELS = {"micro": "Micro: over summed counts", "macro": "Macro: over pages"}
 
 
