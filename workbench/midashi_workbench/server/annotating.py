@@ -1,8 +1,7 @@
 """The routes of the Annotate screen. `author` in the query says whose marks are meant."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import msgspec
@@ -33,10 +32,11 @@ from midashi_workbench.store.annotations import (
     read_annotation,
     revising,
 )
-from midashi_workbench.store.datasets import Dataset, PageEntry
+from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.files import StoreError
 from midashi_workbench.store.gold import adopt_gold
 from midashi_workbench.store.guideline import guideline_version
+from midashi_workbench.store.open_set import fit_to_suggest
 from midashi_workbench.store.provenance import in_words
 from midashi_workbench.store.renaming import find_dataset
 from midashi_workbench.store.systems import display_names, system_names
@@ -67,6 +67,8 @@ class Visit:
     page_id: str
     author: str
     query: Query
+    answers: dict[str, Structure] = field(default_factory=dict)
+    """By system, so that all of one request sees the same suggestions."""
 
     @classmethod
     def of(cls, request: Request, *, opening: bool = False) -> "Visit":
@@ -101,7 +103,10 @@ class Visit:
             raise access.ForbiddenError(t("Suggestions are off in this task."))
         if system not in system_names(self.dataset.workspace):
             raise MidashiError(t("There is no system {name}.", name=system))
-        return _answer(self.dataset, self.dataset.entry(self.page_id), system)
+        if system not in self.answers:
+            place = self.dataset, self.page_id
+            self.answers[system] = fit_to_suggest(*place, answer(*place, system))
+        return self.answers[system]
 
     def require_write(self, author: str) -> None:
         access.require_marks(self.viewer, self.dataset, self.page_id, author, write=True)
@@ -269,11 +274,6 @@ def adopt(request: Request) -> Response:
 def _usual_author(viewer: Viewer, dataset: Dataset, page_id: str) -> str:
     alone = viewer.role == "curator" and not served().shared
     return usual_author(dataset, page_id, viewer.name) if alone else viewer.name
-
-
-@lru_cache(maxsize=8)
-def _answer(dataset: Dataset, entry: PageEntry, system: str) -> Structure:
-    return answer(dataset, entry.id, system)
 
 
 def _query(request: Request) -> Query:
