@@ -8,10 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from midashi.page import parse_page
-from midashi.structure import Content, Structure
+from midashi.structure import Structure
 from midashi.systems.learned import LEARNED
 from midashi.systems.learned.content.decode import smoothed
-from midashi.systems.learned.content.fit import with_content_spans
 
 TEXTS = {
     "en": (
@@ -63,13 +62,19 @@ def test_layers_that_are_not_asked_for_are_left_out_and_the_others_stay_the_same
     assert LEARNED(page, ["headings", "content"]) == expected
 
 
-def test_gold_given_as_text_is_placed_on_its_lines_and_not_on_their_echo_in_a_menu():
+def test_nav_and_footer_beside_main_are_no_content_on_a_small_page():
     page = parse_page(
-        "<p><a href=a>Fares</a><p>Home and away<p>About the harbour office"
-        "<h1>Fares</h1><p>Tickets bought on board cost the same as ashore.<p>Follow us for news"
+        "<nav><a href=/>Home</a></nav><main><h1>Ferry</h1><p>It leaves the north pier every hour."
+        "</main><footer>© Co</footer>"
     )
-    gold = Structure(content_text="Fares\n\nTickets bought on board cost the same as ashore.")
-    assert with_content_spans(page, gold).content == (Content(page.span_of(range(3, 5))),)
+    assert [mark.span for mark in LEARNED(page).content] == [page.span_of(range(1, 3))]
+
+
+def test_the_middle_of_a_very_long_run_of_paragraphs_is_content_too():
+    page = parse_page("<h1>Log</h1>" + "<p>The ferry has left the north pier again." * 21_000)
+    found = LEARNED(page)
+    assert [mark.span for mark in found.content] == [(0, len(page.text))]
+    assert [title.scope for title in found.headings] == [(0, len(page.text))]
 
 
 @given(st.lists(st.integers(-9, 9), min_size=1, max_size=7))

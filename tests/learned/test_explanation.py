@@ -7,8 +7,9 @@ from tests.learned.test_content import article
 def test_every_line_is_explained_as_the_answer_has_it():
     page = article()
     answer, found = LEARNED(page), explain(page)
-    spans = [each.span for each in found if each.question == "content"]
-    assert spans == [line.span for line in page.lines]
+    for question in ("title", "content"):
+        spans = [each.span for each in found if each.question == question]
+        assert spans == [line.span for line in page.lines]
     titles = {e.span: round(e.probability, 2) for e in found if e.question == "title" and e.chosen}
     assert titles == {h.span: h.confidence for h in answer.headings if h.kind == "title"}
     assert answer.repeats[0].span in [e.span for e in found if e.question == "repeat" and e.chosen]
@@ -21,7 +22,7 @@ def test_features_come_weightiest_first_and_point_the_way_of_the_score():
     weights = [abs(feature.weight) for feature in title.features]
     assert weights == sorted(weights, reverse=True)
     assert sum(f.weight for f in title.features) > 0 > sum(f.weight for f in menu.features)
-    assert "heading tag" in [feature.name for feature in title.features]
+    assert "heading tag (6 for h1, 1 for h6)" in [feature.name for feature in title.features]
 
 
 def test_a_rule_that_overrides_the_trees_is_named():

@@ -4,7 +4,7 @@ from midashi.scoring import METRICS
 from midashi_workbench.evaluation.running import score_dataset
 from midashi_workbench.store.datasets import Dataset
 
-FLOORS = {"headings": 0.88, "pairs": 0.62, "repeats": 0.74, "segments": 0.5, "bcubed": 0.82}
+FLOORS = {"headings": 0.9, "pairs": 0.67, "repeats": 0.74, "segments": 0.68, "bcubed": 0.88}
 
 
 def test_learned_holds_its_floors_on_the_demo(demo_workspace):

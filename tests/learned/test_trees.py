@@ -7,9 +7,8 @@ import pytest
 
 from midashi.errors import MidashiError
 from midashi.systems.learned.model import SHIPPED, Model, decode_model, encode_model
-from midashi.systems.learned.stages import TreeSettings
 from midashi.systems.learned.trees import Features, Targets, summed
-from midashi.training.boosting import fit_forests
+from midashi.training.boosting import TreeSettings, fit_forests
 
 
 def samples(count):

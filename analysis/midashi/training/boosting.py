@@ -1,18 +1,30 @@
 """Fitting forests afresh with LightGBM. Only the rebuilding of the shipped model needs it."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import lightgbm
 import numpy as np
 
 from midashi.systems.learned.ranges import Array
-from midashi.systems.learned.stages import TreeSettings
 from midashi.systems.learned.trees import Features, Forest, Node, Targets, forest_of
 
-BINNING = {"max_bin": 40, "bin_construct_sample_cnt": 10_000, "enable_bundle": False}
+BINNING = {"max_bin": 24, "bin_construct_sample_cnt": 10_000, "enable_bundle": False}
 """Few distinct thresholds make both fitting and scoring quick."""
 COMMON = {"objective": "binary", "force_col_wise": True, "deterministic": True, "verbose": -1}
+
+
+class TreeSettings(NamedTuple):
+    """Scoring takes time in proportion to `trees`, and more with `depth`."""
+
+    trees: int
+    depth: int = 5
+    rate: float = 0.1
+    leaf_samples: int = 20
+    l2: float = 5.0
+    feature_share: float = 0.2
+    random_thresholds: bool = False
+    """As in extremely randomised trees, which carry over better from few sites."""
 
 
 def fit_forests(
@@ -28,6 +40,7 @@ def fit_forests(
             "learning_rate": settings.rate,
             "min_data_in_leaf": settings.leaf_samples,
             "lambda_l2": settings.l2,
+            "extra_trees": settings.random_thresholds,
             "feature_fraction": settings.feature_share,
         }
     )

@@ -86,10 +86,10 @@ def versions(source: LabelledPage, page: Page) -> Iterator[Version]:
             weight = 0.8 if source.corpus == "headings-2018" else 0.5
             yield Version(arrays, [(gold, weight)])
             yield from _without_heading_tags(arrays, gold, weight / 2)
-        case "all-layers":
-            yield Version(arrays, [(gold, 1.5)])
-        case "segments":
+        case "all-layers" | "records":
             yield Version(arrays, [(gold, 2)])
+        case "segments":
+            yield Version(arrays, [(gold, 1.8)])
         case _:
             yield Version(arrays, [(gold, 1)])
             yield from _without_heading_tags(arrays, gold, 0.2)

@@ -11,17 +11,31 @@ from typing import NamedTuple
 import numpy as np
 
 from midashi.structure import Structure
-from midashi.systems.learned.lines.vocabulary import TOPICS, fit_weights, word_evidence
+from midashi.systems.learned.lines.vocabulary import TOPICS
 from midashi.systems.learned.model import Model
 from midashi.systems.learned.pipeline import Pipeline
-from midashi.systems.learned.ranges import Array, running
 from midashi.systems.learned.stages import STAGES, labelled_samples, stacked
 from midashi.systems.learned.trees import Features, Targets
-from midashi.training.boosting import fit_forests
+from midashi.training.boosting import TreeSettings, fit_forests
+from midashi.training.vocabulary import fit_weights, word_evidence
 
 EVERYTHING = -1
 """In place of a fold's number: the model that is fitted on all folds."""
-MOST_SAMPLES = {"content guess": 70, "content": 70, "title guess": 90, "cut": 110, "governs": 120}
+SETTINGS = {
+    "content guess": TreeSettings(60, rate=0.17, leaf_samples=40),
+    "title guess": TreeSettings(90, rate=0.15),
+    "content": TreeSettings(100, 6, rate=0.12, leaf_samples=60, l2=20, random_thresholds=True),
+    "title": TreeSettings(250, 6, rate=0.08, l2=10, random_thresholds=True),
+    "join": TreeSettings(100, leaf_samples=10),
+    "governs": TreeSettings(140, rate=0.09, l2=15, feature_share=0.12),
+    "whole repeat": TreeSettings(100, 4, rate=0.12, leaf_samples=10, l2=2, feature_share=0.15),
+    "main list": TreeSettings(50, 4, rate=0.15, l2=2),
+    "item": TreeSettings(80, 4, rate=0.12, leaf_samples=10, l2=3, feature_share=0.3),
+    "cut": TreeSettings(180, 6, rate=0.08, leaf_samples=10, l2=10, feature_share=0.1),
+}
+TRUSTED = 0.3
+"""Labels of less weight, such as the weak ones, teach no words."""
+MOST_SAMPLES = {"content guess": 70, "content": 70, "title guess": 90, "governs": 120}
 """Of one page. The others are left out, and those drawn weigh more for them."""
 
 
@@ -35,32 +49,13 @@ class TrainingPage(NamedTuple):
 def fit_vocabulary(pages: Sequence[TrainingPage], models: dict[int, Model]) -> None:
     for topic in TOPICS:
         evidence = [
-            (page.fold, (page.site, *_word_evidence(topic, page.pipeline, gold)))
+            (page.fold, (page.site, *word_evidence(topic, page.pipeline, gold)))
             for page in pages
             for gold, weight in page.golds
-            if getattr(gold, STAGES[topic].layer) is not None and weight >= 0.3
+            if getattr(gold, STAGES[topic]) is not None and weight >= TRUSTED
         ]
         for fold, model in models.items():
             model.vocabulary[topic] = fit_weights(each for of, each in evidence if of != fold)
-
-
-def _word_evidence(topic: str, page: Pipeline, gold: Structure) -> tuple[Array, Array]:
-    """Labels count by how far they are from what is usual."""
-    arrays = page.arrays
-    labels, weights = STAGES[topic].targets(page, gold)
-    of_lines = np.where(weights > 0, labels, np.nan)
-    first, end = arrays.box_first_line[arrays.shown], arrays.box_end_line[arrays.shown]
-    if topic == "content":
-        held, text = running(np.array([labels * weights, weights]))
-        with np.errstate(invalid="ignore"):
-            of_boxes = (held[end] - held[first]) / (text[end] - text[first])
-        return word_evidence(arrays, of_lines - 0.45, of_boxes - 0.45)
-    if topic == "title":
-        of_lines[arrays.characters > 120] = np.nan
-        return word_evidence(arrays, of_lines - 0.1, of_lines[first] - 0.1)
-    edges = np.append(of_lines, 1)
-    edges[0] = 1
-    return word_evidence(arrays, of_lines * np.nan, edges[first] * edges[end] - 0.1)
 
 
 def fit_stage(stage: str, pages: Sequence[TrainingPage], models: dict[int, Model]) -> None:
@@ -73,7 +68,7 @@ def fit_stage(stage: str, pages: Sequence[TrainingPage], models: dict[int, Model
     ]
     folds = np.repeat([fold for fold, _ in samples], [len(table) for _, (table, _) in samples])
     subsets = [(folds != fold).nonzero()[0] for fold in models]
-    forests = fit_forests(*stacked([each for _, each in samples]), subsets, STAGES[stage].settings)
+    forests = fit_forests(*stacked([each for _, each in samples]), subsets, SETTINGS[stage])
     for model, forest in zip(models.values(), forests, strict=True):
         model.forests[stage] = forest
 

@@ -13,16 +13,18 @@ LONGEST_OVERLOOKED = 80
 
 def authors_outline(page: Page, gold: Structure) -> Structure:
     """The tagged headings inside the main content, ranked by their tags, and nothing else."""
-    content = Coverage(mark.span for mark in gold.content or ())
-    spans = [title.span for title in TAGS(page).headings or () if content.holds_half_of(title.span)]
-    if not spans or not gold.content:
+    if not gold.content:
         return Structure()
+    start, end = gold.content[0].span[0], gold.content[-1].span[1]
+    spans = [title.span for title in TAGS(page).headings or () if start <= title.span[0] < end]
     ranks = [_tag(page, span) for span in spans]
-    scopes: list[Span | None] = [*ranked_scopes(spans, gold.content[-1].span[1], ranks)]
-    if ranks[0] >= min(ranks[1:], default="h7"):
+    scopes: list[Span | None] = [*ranked_scopes(spans, end, ranks)]
+    if len(ranks) > 1 and ranks[0] >= min(ranks[1:]):
         scopes[0] = None  # It may be the page's title, which governs more than its tag says.
-    titles = tuple(map(Heading, spans, scopes))
-    return Structure(headings=titles, scored=tuple(spans), titles_only=True)
+    content = Coverage(mark.span for mark in gold.content)
+    titles = [title for title in map(Heading, spans, scopes) if content.holds_half_of(title.span)]
+    scored = tuple(title.span for title in titles)
+    return Structure(headings=tuple(titles), scored=scored, titles_only=True)
 
 
 def believable_titles(page: Page, gold: Structure) -> Structure:

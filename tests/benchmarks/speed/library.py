@@ -1,6 +1,7 @@
 """CPU time on one core, in this process."""
 
 import shutil
+from contextlib import suppress
 from functools import partial
 from statistics import fmean
 
@@ -9,13 +10,16 @@ from langchain_text_splitters import HTMLHeaderTextSplitter
 
 from midashi import analyze
 from midashi.batch import Workers
+from midashi.errors import PageError
 from midashi.page import read_page
+from midashi.page.reading import require_text
 from midashi.systems import BUILT_IN
 from midashi_workbench.evaluation.running import score_dataset
 from midashi_workbench.evaluation.tuning.search import PRESETS, Search, tune
 from tests.benchmarks.speed.timing import Row, cpu_ms, quickest
 
-AGAINST_TRAFILATURA = {"headings-2007": 0.5, "records": 0.5, "segments": 1, "headings-2018": 1.5}
+AGAINST_TRAFILATURA = {"content-2026": 0.5, "today": 1, "headings-2007": 0.6}
+MAIN_MARKDOWN = 0.4
 ONE_CORE = Workers(jobs=1)
 
 
@@ -27,11 +31,21 @@ def per_page(paths, *works):
     return map(fmean, zip(*times, strict=True))
 
 
+def with_text(paths):
+    """`analyze` refuses a page that only scripts would fill."""
+    kept = []
+    for path in paths:
+        with suppress(PageError):
+            require_text(read_page(path))
+            kept.append(path)
+    return kept
+
+
 def analysis(bench):
     splitter = HTMLHeaderTextSplitter([(f"h{n}", f"h{n}") for n in range(1, 7)])
     for corpus, target in AGAINST_TRAFILATURA.items():
         ours, extracting, splitting = per_page(
-            bench.pages(corpus),
+            with_text(bench.pages(corpus)),
             analyze,
             lambda path: trafilatura.extract(path.read_bytes()),
             lambda path: splitter.split_text(path.read_text("utf-8-sig")),
@@ -39,6 +53,13 @@ def analysis(bench):
         work = f"`analyze`, a page of `{corpus}`"
         yield Row(work, ours, "trafilatura", extracting, target)
         yield Row(work, ours, "LangChain", splitting)
+    ours, extracting = per_page(
+        with_text(bench.pages("content-2026")),
+        lambda path: analyze(path, layers=("headings", "content")).markdown(main=True),
+        lambda path: trafilatura.extract(path.read_bytes(), output_format="markdown"),
+    )
+    work = "The main content as Markdown, a page of `content-2026`"
+    yield Row(work, ours, "trafilatura's Markdown", extracting, MAIN_MARKDOWN)
 
 
 def features(bench):

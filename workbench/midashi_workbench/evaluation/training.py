@@ -60,7 +60,7 @@ class Training:
         return Table(
             f"{name} trained on the closed set of {self.shipped.dataset.name}",
             [
-                *("Metric", "Pages", "Shipped", "Trained, cross-validated"),
+                *("Figure", "Pages", "Shipped", "Trained, cross-validated"),
                 *(Column("Change", "+.3f"), "p", "Verdict"),
             ],
             [self._row(metric) for metric in METRICS.values() if self.shipped.defines(metric)],

@@ -12,7 +12,7 @@ from midashi.errors import MidashiError
 from midashi.page import read_page
 from midashi.systems import Example, System
 from midashi.systems.base import page_key
-from midashi_workbench.store.datasets import Dataset, dataset_names
+from midashi_workbench.store.datasets import Dataset, PageEntry, dataset_names
 from midashi_workbench.store.files import StoreError, read_file, write_atomically
 from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.workspace import Workspace
@@ -20,6 +20,14 @@ from midashi_workbench.store.workspace import Workspace
 OLD_RELEASE = "Midashi 0.1.0 (commit a9b503a)"
 OLD_SHIPPED_PAGES = Path(__file__).with_name("old_shipped_pages.txt")
 """A saved system also lists the pages behind that release's own model. They are not the user's."""
+
+
+class _WithRemovedPages(Dataset):
+    """Marks are read only for a page that has an entry, which a removed one otherwise lacks."""
+
+    def entry(self, page_id: str) -> PageEntry:
+        removed = [entry for entry in self.manifest.removed if entry.id == page_id]
+        return removed[0] if removed else super().entry(page_id)
 
 
 def with_saved_model(
@@ -56,7 +64,7 @@ def _examples(workspace: Workspace, keys: set[str]) -> tuple[list[Example], list
     missing = {key: f"the page with text hash {key}" for key in sorted(keys)}
     shipped = set(OLD_SHIPPED_PAGES.read_text().split())
     examples: list[Example] = []
-    for dataset in (Dataset(workspace, name) for name in dataset_names(workspace)):
+    for dataset in (_WithRemovedPages(workspace, name) for name in dataset_names(workspace)):
         entries = []
         with suppress(StoreError):
             entries = [*dataset.manifest.pages, *dataset.manifest.removed]

@@ -1,6 +1,10 @@
 """The default system: all four layers from boosted trees. `pipeline.py` is the place to start."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
 
 from midashi.page import Page
 from midashi.structure import LAYERS, Layer, Structure
@@ -8,9 +12,13 @@ from midashi.systems.base import Example, Parameters, System
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.model import encode_model, load_model, shipped_model
 from midashi.systems.learned.pipeline import Pipeline
-from midashi.systems.learned.ranges import LineRange
+from midashi.systems.learned.ranges import LineRange, changes, last_marked, next_marked
 from midashi.systems.learned.repeats.candidates import find_candidates
 from midashi.systems.learned.repeats.likeness import Likeness
+
+LONG_PAGE = 20_000
+"""In lines."""
+KEPT_AT_EDGES = 2
 
 
 def analyse(
@@ -22,7 +30,24 @@ def analyse(
     loaded = load_model(model)
     if not page.lines:
         return Structure(headings=(), repeats=(), segments=(), content=())
-    return Pipeline(PageArrays(page), loaded).predict(layers)
+    return Pipeline(PageArrays(_thinned(page)), loaded).predict(layers)
+
+
+def _thinned(page: Page) -> Page:
+    """A very long page without the middle of each run of plain paragraphs, which marks pass over.
+
+    This keeps the features of a book or a log within memory.
+    """
+    if len(page.lines) < LONG_PAGE:
+        return page
+    plain = [
+        not (line.link or line.heading_tag or line.list_tag or line.number or line.symbol)
+        for line in page.lines
+    ]
+    flows_on = np.array(plain) & ~changes(np.array(page.looks))
+    index = np.arange(len(plain))
+    to_edge = np.minimum(index - last_marked(~flows_on), next_marked(~flows_on) - index)
+    return replace(page, lines=list(compress(page.lines, to_edge <= KEPT_AT_EDGES)))
 
 
 def fit(examples: Iterable[Example]) -> bytes:

@@ -6,24 +6,26 @@ from functools import cached_property
 from itertools import chain, count
 from operator import attrgetter
 from typing import Any, TypeVar
+from zlib import crc32
 
 import numpy as np
 
 from midashi.page import Box, Line, Page, Style, image_size
 from midashi.structure import Span
-from midashi.systems.learned.ranges import Array, RangeTable, groups, next_marked, running
+from midashi.systems.learned.ranges import Array, RangeTable, after, groups, next_marked, running
 from midashi.systems.learned.words import Words
 
 READ = 72
 """Characters read of a long line: most of them at its start, a few at its end."""
 RANKS = {f"h{rank}": rank for rank in range(1, 7)}
 PAGE_TYPES = {"website": 1, "article": 2, "product": -1}
-_BREAKS = {"br": 0, "hr": 1, "input": 2, "select": 2, "textarea": 2}
+_BREAKS = {"br": 0, "hr": 1}
 Value = TypeVar("Value", bound=Hashable)
 
 
-def _column(records: Sequence[Any], name: str, kind: type = np.int32) -> Array:
-    return np.fromiter(map(attrgetter(name), records), kind, len(records))
+def _columns(records: Sequence[Any], names: str, kind: type = int) -> list[Array]:
+    """An array for each of several attributes."""
+    return [np.fromiter(map(attrgetter(n), records), kind, len(records)) for n in names.split()]
 
 
 def _coded(values: Iterable[Value], *first: Value) -> tuple[list[Value], Array]:
@@ -37,23 +39,20 @@ class LineColumns:
     """The attributes of `Line`. Texts are codes: equal for equal texts, and 0 for an empty one."""
 
     def __init__(self, lines: Sequence[Line]) -> None:
-        self.start, self.end, self.first_run, self.last_run, self.block, self.box = (
-            _column(lines, name, int)
-            for name in ("start", "end", "first_run", "last_run", "block", "box")
+        self.start, self.end, self.length, self.first_run, self.last_run, self.block, self.box = (
+            _columns(lines, "start end length first_run last_run block box")
         )
-        self.emphasis, self.link, self.underline, self.image = (
-            _column(lines, name, bool) for name in ("emphasis", "link", "underline", "image")
+        self.color, self.background, table = _columns(lines, "color background table")
+        self.in_data_table = table >= 0
+        self.emphasis, self.link, self.image, self.in_list = _columns(
+            lines, "emphasis link image list_tag", bool
         )
-        self.separator, self.run_in, self.continues, self.in_list = (
-            _column(lines, name, bool) for name in ("separator", "run_in", "continues", "list_tag")
+        self.separator, self.run_in, self.continues = _columns(
+            lines, "separator run_in continues", bool
         )
-        self.size, self.indent, self.ordinal = (
-            _column(lines, name, np.float32) for name in ("size", "indent", "ordinal")
-        )
-        self.color, self.background = _column(lines, "color"), _column(lines, "background")
-        self.in_data_table = _column(lines, "table") >= 0
+        self.size, self.indent, self.ordinal = _columns(lines, "size indent ordinal", np.float32)
         self.classes = _coded(map(attrgetter("classes"), lines), "")[1]
-        self.numbers, self.number = _coded(map(attrgetter("number"), lines), "")
+        self.number = _coded(map(attrgetter("number"), lines), "")[1]
         self.symbols, self.symbol = _coded([line.symbol or line.brackets for line in lines], "")
         self.rank = np.array([RANKS.get(line.heading_tag, 0) for line in lines])
         """1 to 6 in `h1` to `h6`, else 0."""
@@ -63,21 +62,15 @@ class StyleColumns:
     """The attributes of some styles. A page has few distinct ones, and each is read once."""
 
     def __init__(self, styles: Sequence[Style]) -> None:
-        distinct = dict(zip(map(id, styles), styles, strict=True)).values()
-        rows = [
-            (
-                each.weight, each.italic, each.uppercase, each.align == "center", each.floated,
-                each.space_above, each.space_below, each.border_above, each.border_below,
-                each.background_image, "flex" in each.display or "grid" in each.display,
-            )
-            for each in distinct
-        ]  # fmt: skip
-        which = _coded(map(id, styles))[1]
+        identities = list(map(id, styles))
+        distinct = list(dict(zip(identities, styles, strict=True)).values())
+        which = _coded(identities)[1]
+        names = "weight italic uppercase floated space_above space_below border_above"
         (
-            self.weight, self.italic, self.uppercase, self.centred, self.floated,
-            self.space_above, self.space_below, self.border_above, self.border_below,
-            self.background_image, self.flex,
-        ) = np.array(rows, np.float32).T.take(which, axis=1)  # fmt: skip
+            self.weight, self.italic, self.uppercase, self.floated,
+            self.space_above, self.space_below, self.border_above,
+        ) = np.array(_columns(distinct, names, np.float32)).take(which, axis=1)  # fmt: skip
+        self.centred = np.array([each.align == "center" for each in distinct])[which]
         self.family = _coded([each.family for each in distinct])[1][which]
 
 
@@ -87,7 +80,7 @@ class PageArrays:
     def __init__(self, page: Page) -> None:
         self.count, self.text_length = len(page.lines), len(page.text)
         self.lines = lines = LineColumns(page.lines)
-        self.length = _column(page.lines, "length", int)
+        self.length = lines.length
         """In characters of page text."""
         self.look = np.array(page.looks)
         self.style = StyleColumns([line.style for line in page.lines])
@@ -98,19 +91,19 @@ class PageArrays:
 
     def _read_runs(self, page: Page) -> None:
         lines = self.lines
-        self.run_start, self.run_link = _column(page.runs, "start"), _column(page.runs, "link")
-        self.first_box = _column(page.runs, "box", int)[lines.first_run]
+        self.run_start, self.run_link, run_box = _columns(page.runs, "start link box")
+        self.first_box = run_box[lines.first_run]
         """The box around its first character."""
-        run_length = np.diff(self.run_start, append=self.text_length)
+        run_length = after(self.run_start, self.text_length) - self.run_start
         for index in (self.length < lines.end - lines.start).nonzero()[0].tolist():
-            for run in range(lines.first_run[index], lines.last_run[index]):
+            for run in range(lines.first_run[index], lines.last_run[index] + 1):
                 run_length[run] *= not page.boxes[page.runs[run].box].style.hidden
         linked = running((self.run_link >= 0) * run_length)
         self.link_share = (linked[lines.last_run + 1] - linked[lines.first_run]) / self.length
 
     def _read_boxes(self, boxes: Sequence[Box]) -> None:
-        self.box_start, self.box_parent, self.box_last, self.box_depth, box_end = (
-            _column(boxes, name, int) for name in ("start", "parent", "last", "depth", "end")
+        self.box_start, self.box_parent, self.box_last, self.box_depth, box_end = _columns(
+            boxes, "start parent last depth end"
         )
         self.box_first_line = self.lines.end.searchsorted(self.box_start, "right")
         """A box shares text with the lines from `box_first_line` to before `box_end_line`."""
@@ -118,15 +111,26 @@ class PageArrays:
         self.box_end_line = np.where(box_end > self.box_start, ends, self.box_first_line)
         self.tags, self.box_tag = _coded(map(attrgetter("tag"), boxes))
 
+        is_ruby = self.of_tags(dict.fromkeys(("ruby", "rb", "rt", "rp"), 1)) > 0
+        self.box_end_line[is_ruby] = self.box_first_line[is_ruby]  # Readings must play no part.
+        for inner in (self.first_box, self.lines.box) * 2:
+            inner[:] = np.where(is_ruby[inner], self.box_parent[inner], inner)
+
         self.shown = (self.box_end_line > self.box_first_line).nonzero()[0]
         """The boxes that share text with a line."""
         shown = [boxes[index] for index in self.shown.tolist()]
+        classes, self.shown_name = _coded(map(attrgetter("classes"), shown), "")
         self.box_classes = np.zeros(len(boxes), int)
-        self.box_classes[self.shown] = _coded(map(attrgetter("classes"), shown), "")[1]
-        names, self.shown_name = _coded([(box.classes, box.element.attr("id")) for box in shown])
-        self.names = Words(
-            [f"{(name or '')[:30]} {classes[:90]}".lstrip() or "-" for classes, name in names]
-        )
+        self.box_classes[self.shown] = self.shown_name
+        # An id names a part of the page only on a block, or around several lines.
+        is_part = self.box_end_line - self.box_first_line > 1
+        is_part[self.lines.block] = True
+        names = [each[:80] or "-" for each in classes]
+        for place in is_part[self.shown].nonzero()[0].tolist():
+            if name := shown[place].element.attr("id"):
+                self.shown_name[place] = len(names)
+                names.append(f"{name[:30]} {shown[place].classes[:80]}")
+        self.names = Words(names)
         """The words of each distinct id and class attribute. `shown_name` points into it."""
 
         self.image_height = np.full(self.count, -1.0)
@@ -167,13 +171,13 @@ class PageArrays:
 
     @cached_property
     def breaks(self) -> Array:
-        """For each gap from 0 to `count`: how many `br`, `hr` and form fields stand in it."""
+        """For each gap from 0 to `count`: how many `br` and how many `hr` stand in it."""
         kinds = self.of_tags(_BREAKS, -1)
         boxes = (kinds >= 0).nonzero()[0]
         gaps = self.box_first_line[boxes]
         between = np.append(self.lines.start, self.text_length)[gaps] >= self.box_start[boxes]
         cells = (kinds[boxes] * (self.count + 1) + gaps)[between]
-        return np.bincount(cells, minlength=3 * (self.count + 1)).reshape(3, -1)
+        return np.bincount(cells, minlength=2 * (self.count + 1)).reshape(2, -1)
 
     @cached_property
     def prominence(self) -> Array:
@@ -192,7 +196,11 @@ class PageArrays:
     def box_path(self) -> Array:
         """Equal for boxes with the same tags from the body down."""
         # A box's key counts from itself to its last descendant, so each sums its ancestors' keys.
-        keys = (self.box_tag * 1021 + self.box_depth + 7) ** 5
+        keys = (
+            self.of_tags({tag: crc32(tag.encode()) for tag in self.tags}) * 1021
+            + self.box_depth
+            + 7
+        ) ** 5
         steps = np.append(keys, 0)
         np.subtract.at(steps, self.box_last + 1, keys)
         return groups(steps.cumsum()[:-1])

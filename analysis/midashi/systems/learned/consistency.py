@@ -1,6 +1,6 @@
 """The layers are found one by one. These steps keep their marks from crossing one another."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from midashi.systems.learned.ranges import Array, LineRange, next_marked, runnin
 from midashi.systems.learned.repeats.decode import LineRepeat
 
 NONE = -1
-SURE_MAIN_LIST = 0.8
+SURE_TITLE = 0.97
 ADDED_CUT = 0.5
 """The edge of a scope or block is itself a reason to cut, so a cut added there costs less."""
 
@@ -46,19 +46,30 @@ def blocks_of(repeats: Sequence[LineRepeat]) -> list[LineRange]:
     return [block for repeat in repeats for block in repeat.blocks]
 
 
-def respecting_titles(repeats: list[LineRepeat], titles: Outline, lines: int) -> list[LineRepeat]:
+def respecting_titles(
+    repeats: list[LineRepeat], titles: Outline, confidence: Array, lines: int
+) -> list[LineRepeat]:
     """The repeats, after giving way where a block would part a title from those it governs.
 
     A block that has swallowed the title of the blocks after it ends before that title. A repeat
-    that still parts titles is dropped, unless it is a sure main list.
+    that still parts titles is dropped. The main list gives way only to titles surer than itself.
     """
-    firsts = titles.first.tolist()
-    families = NestedRanges(zip(firsts, titles.end[titles.last].tolist(), strict=True), lines)
-    free_until = dict(
-        zip(firsts, np.append(titles.first, lines)[titles.last + 1].tolist(), strict=True)
-    )
-    kept = []
-    for index, repeat in enumerate(repeats):
+    if not repeats:
+        return []
+    sure = np.minimum(confidence, confidence[titles.last]) > max(repeats[0].confidence, SURE_TITLE)
+    return [
+        *_giving_way(repeats[:1], titles, sure, lines),
+        *_giving_way(repeats[1:], titles, confidence > 0, lines),
+    ]
+
+
+def _giving_way(
+    repeats: list[LineRepeat], titles: Outline, chosen: Array, lines: int
+) -> Iterator[LineRepeat]:
+    firsts, last = titles.first[chosen].tolist(), titles.last[chosen]
+    families = NestedRanges(zip(firsts, titles.end[last].tolist(), strict=True), lines)
+    free_until = dict(zip(firsts, np.append(titles.first, lines)[last + 1].tolist(), strict=True))
+    for repeat in repeats:
         blocks, parts_titles = [], False
         for first, end in repeat.blocks:
             if end - first > 1:
@@ -66,9 +77,8 @@ def respecting_titles(repeats: list[LineRepeat], titles: Outline, lines: int) ->
                 parts_titles |= any(start == first for start, _ in families.around(end))
                 parts_titles |= any(end > free_until[start] for start, _ in families.around(first))
             blocks.append((first, end))
-        if not parts_titles or (index == 0 and repeat.confidence > SURE_MAIN_LIST):
-            kept.append(repeat._replace(blocks=blocks))
-    return kept
+        if not parts_titles:
+            yield repeat._replace(blocks=blocks)
 
 
 def within_blocks(headings: Outline, blocks: list[LineRange], lines: int) -> Outline:
@@ -81,7 +91,9 @@ def within_blocks(headings: Outline, blocks: list[LineRange], lines: int) -> Out
     governing: list[int] = []
     columns = headings.first, headings.scope_end, own_end[headings.last], following
     for first, end, least, most in zip(*(column.tolist() for column in columns), strict=True):
-        # A block that the heading opens may be one of several that it governs.
+        if end == first + 1:  # Most are items of one line.
+            ends.append(end)
+            continue
         for _, stop in nest.around(first)[:1]:
             end = min(end, stop)
         if entered := [block for block in nest.around(end) if block[0] > first]:

@@ -14,6 +14,7 @@ from sklearn.tree import ExtraTreeRegressor
 
 from midashi.structure import Structure
 from midashi.systems.base import Example
+from midashi.systems.learned import trees
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.content.fit import with_content_spans
 from midashi.systems.learned.headings.fit import title_targets
@@ -21,23 +22,18 @@ from midashi.systems.learned.model import Model
 from midashi.systems.learned.pipeline import FIRST_GUESSES, Pipeline
 from midashi.systems.learned.ranges import Array
 from midashi.systems.learned.stages import STAGES, labelled_samples, stacked
-from midashi.systems.learned.trees import (
-    Features,
-    Forest,
-    Node,
-    Targets,
-    forest_of,
-    sigmoid,
-    summed,
-)
+from midashi.systems.learned.trees import Features, Forest, Node, Targets, summed
 
-TREES, DEPTH, RATE, L2 = 25, 3, 0.3, 1.0
+TREES, RATE, L2 = 25, 0.3, 1.0
+TREE = {"max_depth": 3, "min_samples_leaf": 3, "max_features": 0.5}
 MOST_SAMPLES = 3000
 """For one tree. Of more, those that the forest gets most wrong are the likeliest to be drawn."""
 LEAST_CURVATURE = 0.03
 """Keeps a correction from overshooting on samples about which the forest was sure and wrong."""
 FOLDS = 3
 STRENGTHS = np.array([0, 0.25, 0.5, 0.75, 1])
+CAUTION = 1.5
+"""A gain must stand this many standard errors clear of the noise between pages."""
 UNCHECKED_STRENGTH = 0.1
 """Of a correction from one page, which no other can check."""
 SURE_TITLE = 0.8
@@ -72,8 +68,7 @@ def _corrected(base: Forest, pages: Sequence[tuple[Features, Targets]]) -> Fores
         others = [page for number, page in enumerate(pages) if number % folds != fold]
         corrections.append(_fit_correction(base, *stacked(others)))
         gains += [_gains(base, corrections[-1], *page) for page in pages[fold::folds]]
-    # A gain must stand clear of the noise between pages.
-    assured = np.mean(gains, axis=0) - np.std(gains, axis=0, ddof=1) / np.sqrt(len(gains))
+    assured = np.mean(gains, 0) - CAUTION * np.std(gains, 0, ddof=1) / np.sqrt(len(gains))
     strength = float(STRENGTHS[assured.argmax()])
     return summed(base, reduce(summed, corrections), strength / folds) if strength else None
 
@@ -83,21 +78,19 @@ def _fit_correction(base: Forest, table: Features, targets: Targets) -> Forest:
     random, scores, roots = np.random.default_rng(0), base.score(table), []
     values = np.ascontiguousarray(table.values.T)
     for seed in range(TREES):
-        probability = sigmoid(scores)
+        probability = trees.sigmoid(scores)
         errors = targets.labels - probability
         curvature = np.maximum(probability * (1 - probability), LEAST_CURVATURE)
         share = np.minimum(MOST_SAMPLES * (abs(errors) + 0.02) / (abs(errors) + 0.02).sum(), 1)
         drawn = random.random(len(share)) < share
-        tree = ExtraTreeRegressor(
-            max_depth=DEPTH, min_samples_leaf=3, max_features=0.5, random_state=seed
-        ).fit(
-            values[drawn], (errors / curvature)[drawn], (targets.weights * curvature / share)[drawn]
-        )
+        tree = ExtraTreeRegressor(**TREE, random_state=seed)
+        weights = targets.weights * curvature / share
+        tree.fit(values[drawn], (errors / curvature)[drawn], weights[drawn])
         evidence = tree.tree_.weighted_n_node_samples
         steps = RATE * tree.tree_.value.ravel() * evidence / (evidence + L2)
         scores += steps[tree.apply(values)]
         roots.append(_node(tree.tree_, steps, table.names))
-    return forest_of(roots, base.depth)
+    return trees.forest_of(roots, base.depth)
 
 
 def _node(tree: Any, values: Array, names: Sequence[str], index: int = 0) -> Node:

@@ -9,14 +9,28 @@ from midashi.page import Page
 from midashi.structure import LAYERS, Span, Structure
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.model import load_model
-from midashi.systems.learned.pipeline import Pipeline, Samples
+from midashi.systems.learned.pipeline import FIRST_GUESSES, Pipeline
 from midashi.systems.learned.ranges import Array
 from midashi.systems.learned.rules import RULES
-from midashi.systems.learned.trees import SAMPLES_AT_ONCE, Features, Forest
+from midashi.systems.learned.trees import SAMPLES_AT_ONCE
 
 SHOWN = 6
 NEAR_MISS = 0.08
 """Candidate repeats that score less are left out."""
+
+GLOSSES = {
+    "heading tag": "heading tag (6 for h1, 1 for h6)",
+    "title guess": "first guess at being a title",
+    "content guess": "first guess at being main content",
+    "family": "look-alikes in the same place in the tree",
+    "element": "the element around it",
+    "area": "the small region around it",
+    "region": "the large region around it",
+    "size": "type size against the running text",
+    "weight": "font weight",
+    "width": "width in characters",
+}
+"""Fuller words for the features whose short names would puzzle a reader."""
 
 Question = Literal["title", "item", "content", "cut", "repeat"]
 
@@ -25,7 +39,7 @@ class Contribution(NamedTuple):
     name: str
     value: float
     weight: float
-    """The log-odds that it added."""
+    """The log-odds that it added, in the first guess and the second pass together."""
 
 
 class Explanation(NamedTuple):
@@ -79,32 +93,35 @@ def _explained(
     pipeline: Pipeline, stage: str, least: float
 ) -> Iterator[tuple[int, float, tuple[Contribution, ...], str]]:
     """Each sample's index, probability, features and rule."""
-    probability, samples = pipeline.probability(stage), pipeline.samples(stage)
-    asked = [(stage, samples)]
-    if stage == "title":  # Most lines are ruled out by the first guess.
-        indexes, table, total = pipeline.samples("title guess")
-        rest = np.isin(indexes, samples.indexes, invert=True).nonzero()[0]
-        asked.append(("title guess", Samples(indexes[rest], table.take(rest), total)))
-    for name, (indexes, table, _) in asked:
-        shown = (probability[indexes] >= least).nonzero()[0]
-        for start in range(0, len(shown), SAMPLES_AT_ONCE):
-            part = shown[start : start + SAMPLES_AT_ONCE]
-            some, rules = table.take(part), np.full(len(part), "", object)
-            for rule in RULES.get(name, ()):
-                rules[rule.applies(some)] = rule.says
-            features = _weightiest(pipeline.model.forests[name], some)
-            lines = indexes[part]
-            yield from zip(
-                lines.tolist(), probability[lines].tolist(), features, rules, strict=True
+    probability, (indexes, table, count) = pipeline.probability(stage), pipeline.samples(stage)
+    forests = [pipeline.model.forests[stage]]
+    if (guess := f"{stage} guess") in FIRST_GUESSES:
+        # "We guessed so" explains nothing, so the guess's own features stand in its place.
+        indexes, table = np.arange(count), pipeline.in_context
+        forests.append(pipeline.model.forests[guess])
+    shown = (probability[indexes] >= least).nonzero()[0]
+    for start in range(0, len(shown), SAMPLES_AT_ONCE):
+        part = shown[start : start + SAMPLES_AT_ONCE]
+        some, rules = table.take(part), np.full(len(part), "", object)
+        for rule in RULES.get(stage, ()):
+            rules[rule.applies(some)] = rule.says
+        weights = np.zeros((len(part), len(table.names)))
+        for forest in forests:
+            weights[:, list(map(table.names.index, forest.names))] += forest.contributions(some)
+        weights[:, [name.endswith(guess) for name in table.names]] = 0
+        for index, weight, values, says in zip(
+            indexes[part], weights, some.values.T, rules, strict=True
+        ):
+            features = tuple(
+                Contribution(
+                    _spelled_out(table.names[n]),
+                    round(float(values[n]), 2),
+                    round(float(weight[n]), 2),
+                )
+                for n in np.argsort(-abs(weight))[:SHOWN]
             )
+            yield int(index), float(probability[index]), features, says
 
 
-def _weightiest(forest: Forest, table: Features) -> list[tuple[Contribution, ...]]:
-    weights, values = forest.contributions(table), table.select(forest.names).values.T
-    return [
-        tuple(
-            Contribution(forest.names[n], round(float(value[n]), 2), round(float(weight[n]), 2))
-            for n in np.argsort(-abs(weight))[:SHOWN]
-        )
-        for weight, value in zip(weights, values, strict=True)
-    ]
+def _spelled_out(name: str) -> str:
+    return ": ".join(GLOSSES.get(part, part) for part in name.split(": "))

@@ -25,7 +25,6 @@ from midashi.systems.learned.headings.features import (
     TitlePairs,
     item_features,
     join_features,
-    title_candidates,
     title_pairs,
 )
 from midashi.systems.learned.lines.context import content_context, title_context
@@ -43,6 +42,7 @@ from midashi.systems.learned.segments.features import gap_features
 from midashi.systems.learned.trees import NO_SAMPLES, Features
 
 FIRST_GUESSES = ("content guess", "title guess")
+WIDEST_TITLE = 200
 PLAUSIBLE = 0.02
 """A line guessed lower than this, as is its family, is no title, unless a user's gold says so."""
 
@@ -78,11 +78,13 @@ class Pipeline:
         """For each line, pair or candidate. It is 0 for those that the stage is not asked of."""
         if stage not in self._probabilities:
             indexes, features, total = self.samples(stage)
-            found = self._probabilities[stage] = np.zeros(total, np.float32)
+            found = np.zeros(total, np.float32)
             if len(indexes):
-                found[indexes] = overridden(
-                    stage, features, self.model.forests[stage].predict_proba(features)
-                )
+                scored = self.model.forests[stage].predict_proba(features)
+                found[indexes] = overridden(stage, features, scored)
+            if stage in ("title", "item"):
+                found = headings.levelled(found, self.lines.family)
+            self._probabilities[stage] = found
         return self._probabilities[stage]
 
     def samples(self, stage: str) -> Samples:
@@ -91,7 +93,8 @@ class Pipeline:
             case "content guess":
                 return _all(self.lines.features)
             case "title guess":
-                rows = title_candidates(arrays, self.lines.features)
+                short = (self.lines.features["width"] <= WIDEST_TITLE) | (arrays.lines.rank > 0)
+                rows = (short & ~arrays.lines.separator).nonzero()[0]
                 table = self.lines.features.take(rows)
             case "content":
                 return _all(self.in_context)
@@ -147,22 +150,21 @@ class Pipeline:
 
     @cached_property
     def title_pairs(self) -> TitlePairs:
-        return title_pairs(
-            self.arrays,
-            self.lines,
-            self.in_context,
-            self.content,
-            self.probability("content"),
-            *self.title_ranges,
-        )
+        first, end = self.title_ranges
+        return title_pairs(self.arrays, self.lines, self.in_context, self.content, first, end)
 
     @cached_property
     def titles(self) -> Outline:
         first, end = self.title_ranges
         last = headings.last_governed(len(first), self.title_pairs, self.probability("governs"))
-        return Outline(
-            first, end, headings.scope_ends(self.arrays, first, end, last, self.content), last
-        )
+        scope_ends = headings.scope_ends(self.arrays, first, end, last, self.content)
+        return Outline(first, end, scope_ends, last)
+
+    @property
+    def title_confidence(self) -> Array:
+        """For each title, that of its surest line."""
+        title = self.probability("title")
+        return np.maximum.reduceat(title * (title > headings.TITLE_THRESHOLD), self.titles.first)
 
     @cached_property
     def _likeness(self) -> Likeness:
@@ -186,8 +188,12 @@ class Pipeline:
         if not len(table):
             return []
         whole, placed = self.probability("whole repeat"), self.probability("main list")
-        chosen = repeats.chosen_repeats(self.arrays.count, found, whole, placed, table["mass"])
-        return consistency.respecting_titles(chosen, self.titles, self.arrays.count)
+        chosen = repeats.chosen_repeats(
+            self.arrays.count, found, whole, placed, table["like text against other candidates"]
+        )
+        return consistency.respecting_titles(
+            chosen, self.titles, self.title_confidence, self.arrays.count
+        )
 
     @cached_property
     def _blocks(self) -> tuple[Array, Array, Array, Array]:
@@ -205,11 +211,7 @@ class Pipeline:
             return Structure(content=content)
 
         outline, is_title = self.titles, np.ones(len(self.titles.first), bool)
-        title = np.append(self.probability("title"), 0)
-        title = np.maximum(
-            title[:-1], title[1:] * (np.append(self.probability("join"), 0)[1:] > 0.5)
-        )
-        confidence = title[outline.first]
+        confidence = self.title_confidence
         if set(layers) <= {"headings", "content"}:
             found = headings.heading_marks(arrays, self.in_context, outline, is_title, confidence)
             return Structure(headings=found, content=content, titles_only=True)
@@ -219,7 +221,8 @@ class Pipeline:
             arrays, outline, item > headings.ITEM_THRESHOLD, *self._blocks[:2]
         )
         outline = consistency.within_blocks(outline, blocks, count)
-        confidence = np.where(is_title, title[outline.first], item[outline.first])
+        confidence = item[outline.first]
+        confidence[is_title] = self.title_confidence
         titles = Outline(*(column[is_title] for column in outline))
         lists = repeats.with_sections(arrays, self.repeats, titles, confidence[is_title])
 

@@ -63,7 +63,8 @@ def changes(values: Array) -> Array:
 
 def stretches(marked: Array) -> tuple[Array, Array]:
     """The first and end index of each run of true values."""
-    edges = np.diff(marked, prepend=False, append=False).nonzero()[0]
+    padded = np.concatenate([[False], marked, [False]])
+    edges = (padded[1:] != padded[:-1]).nonzero()[0]
     return edges[::2], edges[1::2]
 
 

@@ -1,4 +1,8 @@
-"""Every rule that overrides the forests. Each covers something that the labels hardly show."""
+"""Every rule that overrides the forests, by stage.
+
+The comment above each says what it is worth: a cross-validated score with and without it, or a
+kind of page that the labels hardly show and a test holds.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,109 +12,185 @@ import numpy as np
 from midashi.systems.learned.ranges import Array
 from midashi.systems.learned.trees import Features
 
+Override = Callable[[Array], Array]
+"""From the forest's probability to the rule's."""
+
 
 class Rule(NamedTuple):
     says: str
-    applies: Callable[[Features], Array]
-    overrides: Callable[[Array], Array]
-    """From the forest's probability to the rule's."""
+    where: dict[str, tuple[float, float]]
+    """It applies where each of these features is in its range, ends included."""
+    override: Override
+
+    def applies(self, table: Features) -> Array:
+        low, high = np.array(list(self.where.values()), np.float32).T[:, :, None]
+        values = table.select(tuple(self.where)).values
+        found: Array = ((low <= values) & (values <= high)).all(axis=0)
+        return found
 
 
-def _at_least(floor: float) -> Callable[[Array], Array]:
-    return lambda probability: np.maximum(probability, floor)
+def _at_least(floor: float) -> Override:
+    return lambda probability: np.maximum(probability, floor + (1 - floor) * probability / 2)
 
 
-def _times(factor: float) -> Callable[[Array], Array]:
-    return lambda probability: probability * factor
+def _odds_times(factor: float) -> Override:
+    return lambda probability: factor * probability / (1.000001 + (factor - 1) * probability)
 
+
+NO, YES, MOSTLY = (0, 0), (1, np.inf), (0.5, np.inf)
 
 RULES: dict[str, tuple[Rule, ...]] = {
-    "title": (
+    "content": (
+        # On `today` and `more-titles` it puts 147 lines right, and 17 wrong.
         Rule(
-            "A heading tag with words in the main content is a title.",
-            lambda x: (
-                (x["heading tag"] > 0)
-                & (x["content guess"] > 0.5)
-                & (x["share of letters"] > 0.5)
-                & (x["image"] == 0)
-            ),
-            _at_least(0.5),
+            "A large h1 shortly above the main content belongs to it.",
+            {
+                "heading tag": (6, 6),
+                "title guess": (0.7, 1),
+                "share in links": (0, 0.5),
+                "image": NO,
+                "content guess": (0.03, 1),
+                "size": (1.4, np.inf),
+                "lines into the likeliest range": (-80, 0),
+            },
+            _at_least(0.8),
         ),
+        # No score moves. Small pages, as in the test of `nav` beside `main`.
+        Rule(
+            "The site's nav and footer are hardly content.",
+            {"in the site's nav or footer": YES},
+            _odds_times(0.03),
+        ),
+    ),
+    "title": (
+        # No score moves. The test `drop-cap`.
+        Rule(
+            "A drop cap is no title.",
+            {"floated": YES, "width": (1, 1), "size": (1.5, np.inf)},
+            _odds_times(0),
+        ),
+        # Authors' own pairs kept on `content-2026`: .958, from .952.
+        Rule(
+            "A heading tag with words, in the main content, has three times the odds.",
+            {"heading tag": YES, "content guess": MOSTLY, "share of letters": MOSTLY, "image": NO},
+            _odds_times(3),
+        ),
+        # Titles on `today`: .896, from .894. Also the test `run-in-titles`.
+        Rule(
+            "Bold leads of long paragraphs have twice the odds.",
+            {
+                "leads its paragraph": YES,
+                "weight": (600, np.inf),
+                "look-alikes": (3, np.inf),
+                "look-alikes: next line's width": (100, np.inf),
+            },
+            _odds_times(2),
+        ),
+        # No score moves. The test `japanese-images`.
+        Rule(
+            "Low pictures with words, each above a paragraph, have four times the odds.",
+            {
+                "image height": (14, 70),
+                "width": (2, 60),
+                "share in links": NO,
+                "next line's width": (80, np.inf),
+                "look-alikes": (2, np.inf),
+            },
+            _odds_times(4),
+        ),
+        # No score moves. It makes sure of what the trees nearly always say.
         Rule(
             "A table's header cell is no title.",
-            lambda x: (x["table header tag"] > 0) & (x["in a data table"] > 0),
-            _times(0.2),
+            {"table header tag": YES, "in a data table": YES},
+            _odds_times(0.01),
         ),
-        Rule(
-            "A tall picture is no title.",
-            lambda x: (x["image height"] > 120) & (x["heading tag"] == 0),
-            _times(0.2),
-        ),
+        # No score moves. The test `running-headers`.
         Rule(
             "Page numbers and running headers are no titles.",
-            lambda x: x["running header"] > 0,
-            _times(0),
+            {"running header": YES},
+            _odds_times(0),
+        ),
+    ),
+    "join": (
+        # No score moves. The test `number-in-its-own-box`.
+        Rule(
+            "A heading tag's number or icon belongs to it.",
+            {"in one heading tag": YES, "upper: width": (1, 4)},
+            _at_least(0.8),
         ),
     ),
     "governs": (
+        # Authors' own pairs kept on `content-2026`: .958, from .939.
         Rule(
-            "A higher heading tag governs the lower ones in its element, or in the main content.",
-            lambda x: (
-                (x["higher heading tag"] >= 1)
-                & (x["between: heading tags as high"] == 0)
-                & (
-                    (x["upper: in the content"] == x["lower: in the content"])
-                    & (x["elements that upper has left"] <= 0)
-                    | (x["upper: in the content"] * x["lower: in the content"] > 0)
-                )
-            ),
+            "In the main content, a higher heading tag governs a lower one.",
+            {
+                "upper: in the content": YES,
+                "lower: in the content": YES,
+                "higher heading tag": YES,
+                "between: heading tags as high": NO,
+            },
             _at_least(0.7),
         ),
+        # No score moves. PART over ITEM in the test `running-headers`.
         Rule(
-            "Of two markers in one type, the one that comes first is the higher.",
-            lambda x: (
-                (x["same type"] > x["same look"])
-                & (x["upper: symbol"] + x["upper: numbered"] > 0)
-                & (x["lower: symbol"] + x["lower: numbered"] > 0)
-                & (x["upper: heading tag"] == 0)
-                & (x["upper's look came first"] > 0)
-                & (x["between: titles of upper's look"] == 0)
-            ),
+            "A title with no text of its own governs the next, unless that one is alike or larger.",
+            {
+                "upper: own text": NO,
+                "titles between": (1, 1),
+                "same look": NO,
+                "more prominent": (0, np.inf),
+            },
+            _at_least(0.5),
+        ),
+        # No score moves. The test `japanese-symbols`.
+        Rule(
+            "Of two markers in one type, such as ■ and 【】, the first is the higher.",
+            {
+                "same type": YES,
+                "same look": NO,
+                "both have a marker": YES,
+                "upper: heading tag": NO,
+                "upper's look came first": YES,
+                "between: titles of upper's look": NO,
+            },
             _at_least(0.7),
         ),
     ),
+    "item": (
+        # No score moves. The test `running-headers`.
+        Rule(
+            "Page numbers and running headers are no items.",
+            {"running header": YES},
+            _odds_times(0),
+        ),
+    ),
     "whole repeat": (
+        # No score moves. The test of Japanese bullets.
+        Rule("Typed bullets form a repeat.", {"typed bullets": YES}, _at_least(0.5)),
+        # No score moves. The test of an indented result.
+        Rule(
+            "A list passes over no line that looks like its titles.",
+            {"skip a look-alike": (1e-9, 1)},
+            lambda p: 0.2 * p,
+        ),
+        # No score moves. The test `table-header-row`.
         Rule(
             "The cells of a data table's row form no repeat.",
-            lambda x: (x["in data table"] > 0.9) & (x["cells"] > 0.9),
-            _times(0),
+            {"in a data table": (0.9, 1), "are table cells": (0.9, 1)},
+            _odds_times(0),
         ),
-        Rule("Typed bullets form a repeat.", lambda x: x["bullets"] > 0, lambda p: (1 + p) / 2),
+        # Items on `all-layers`: .708, from .703.
         Rule(
-            "Blocks that an unclosed tag nests form a repeat.",
-            lambda x: (
-                (x["deeper"] > 0.8)
-                & (x["blocks"] > 4)
-                & (x["cue opens block"] > 0.8)
-                & (x["has link"] > 0.9)
-                & (x["filled"] > 0.99)
-            ),
-            lambda p: (1 + p) / 2,
+            "Plain sentences form no repeat (§4.2).",
+            {"are plain sentences": (0.51, 1)},
+            _odds_times(0),
         ),
-        Rule("Rows of cards are one list.", lambda x: x["grid"] > 0, lambda p: 0.95 + 0.05 * p),
-        Rule(
-            "A list does not pass over a line that looks like its titles.",
-            lambda x: (
-                (x["swallows its like"] > 0) & (x["look again"] < 0.25) | (x["skips its like"] > 0)
-            ),
-            _times(0.2),
-        ),
-        Rule("Plain sentences form no repeat (§4.2).", lambda x: x["plain"] > 0.5, _times(0)),
     ),
 }
 
 
 def overridden(stage: str, table: Features, probability: Array) -> Array:
     for rule in RULES.get(stage, ()):
-        probability = np.where(rule.applies(table), rule.overrides(probability), probability)
+        if (applies := rule.applies(table)).any():
+            probability = np.where(applies, rule.override(probability), probability)
     return probability

@@ -12,7 +12,7 @@ from midashi.systems.learned.ranges import Array
 
 MAX_DEPTH = 8
 """A leaf's number fits a byte."""
-SAMPLES_AT_ONCE = 512
+SAMPLES_AT_ONCE = 1024
 _BIT_VALUES = (1 << np.arange(MAX_DEPTH)).astype(np.uint8)[:, None, None]
 
 
@@ -147,7 +147,7 @@ class Forest:
     def _reached(self, table: Features, part: slice) -> Array:
         """Trees by samples: the leaf. 64 samples go down each tree in one machine word."""
         read = _rows(table.names, self.names)[self.features]
-        answers = table.values[read, part] > self.thresholds[:, None]
+        answers = table.values[:, part].take(read, axis=0) > self.thresholds[:, None]
         samples = answers.shape[1]
         packed = np.zeros((len(answers), -(-samples // 64) * 8), np.uint8)
         packed[:, : -(-samples // 8)] = np.packbits(answers, axis=1)

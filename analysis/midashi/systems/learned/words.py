@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from midashi.systems.learned.ranges import Array
+from midashi.systems.learned.ranges import Array, after
 
 KEYS = 2**18
 
@@ -42,12 +42,15 @@ class Words:
         self.initials = classes[first]
         self.offsets = first.searchsorted(starts)
         """For each text, its first word."""
-        self.sizes = np.diff(self.offsets, append=len(first))
+        self.sizes = after(self.offsets, len(first)) - self.offsets
         self.last_class = classes[starts + lengths - 1]
-        cells = np.arange(0, len(texts) * CLASSES, CLASSES).repeat(lengths) + classes
-        counts = np.bincount(cells, minlength=len(texts) * CLASSES)
-        self.class_counts = counts.reshape(-1, CLASSES).T.astype(np.int16)
+        self._classes, self._lengths = classes, lengths
+
+    def class_counts(self) -> Array:
         """Classes by texts."""
+        size = len(self._lengths) * CLASSES
+        cells = np.arange(0, size, CLASSES).repeat(self._lengths) + self._classes
+        return np.bincount(cells, minlength=size).reshape(-1, CLASSES).T
 
     def total(self, values: Array) -> Array:
         """For each text, the sum of its words' values."""

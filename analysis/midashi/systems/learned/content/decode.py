@@ -6,16 +6,17 @@ from midashi.structure import Content
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.ranges import Array, running, stretches
 
-THRESHOLD = 0.33
 SWITCH = 4
 """What it costs to open or close a stretch, in characters that are surely on the wrong side."""
 
 
 def content_lines(arrays: PageArrays, probability: Array) -> Array:
-    """A page with no likely content still exists to show something: its likeliest lines."""
-    threshold = min(THRESHOLD, 0.7 * probability.max())
+    """The lines that give the best F to be expected. An unsure page has a lower threshold."""
+    order, length = np.argsort(-probability), arrays.length
+    expected_hits = (probability * length)[order].cumsum()
+    threshold = (expected_hits / (length[order].cumsum() + expected_hits[-1])).max()
     chosen = smoothed((probability - threshold) * (arrays.length + 30), SWITCH)
-    return chosen if chosen.any() else probability >= threshold
+    return chosen if chosen.any() else probability == probability.max()
 
 
 def smoothed(gains: Array, switch: float) -> Array:
@@ -38,11 +39,10 @@ def content_marks(arrays: PageArrays, probability: Array, chosen: Array) -> tupl
     )
     sure, linked, text = sums[:, end] - sums[:, first]
     return tuple(
-        Content(span, confidence=confidence, reason=f"{count} lines, {share:.0%} in links")
-        for span, confidence, count, share in zip(
+        Content(span, confidence=confidence, reason=f"{share:.0%} of its text is links")
+        for span, confidence, share in zip(
             arrays.spans_of(first, end),
             (sure / text).round(2).tolist(),
-            (end - first).tolist(),
             (linked / text).tolist(),
             strict=True,
         )

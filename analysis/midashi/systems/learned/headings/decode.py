@@ -8,13 +8,24 @@ import numpy as np
 from midashi.structure import Heading
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.headings.features import TitlePairs
-from midashi.systems.learned.ranges import Array, last_marked, next_marked, running, spread
+from midashi.systems.learned.ranges import (
+    Array,
+    group_means,
+    last_marked,
+    next_marked,
+    running,
+    spread,
+)
 from midashi.systems.learned.trees import Features
 
-TITLE_THRESHOLD = 0.48
+CONTENDER, LEANING = 0.2, 0.7
+TITLE_THRESHOLD = 0.45
 JOIN_THRESHOLD = 0.4
-GOVERN_THRESHOLD = 0.3
+GOVERN_THRESHOLD = 0.27
+"""Low, because a missed link to the page's title loses many pairs at once."""
 ITEM_THRESHOLD = 0.45
+OPENING, BYLINE = 150, 40
+"""In characters: the start of the main content, and the most that is no body."""
 CUES = {
     "heading tag": ("heading tag", 0, "title"),
     "opens a panel": ("opens a panel", 0, "title"),
@@ -54,6 +65,14 @@ class Outline(NamedTuple):
         return levels
 
 
+def levelled(title: Array, family: Array) -> Array:
+    """The contenders of a family lean towards their mean, to stand or fall together."""
+    title, rows = title.copy(), (title > CONTENDER).nonzero()[0]
+    if len(rows):
+        title[rows] += LEANING * (group_means(title[None, rows], family[rows])[0] - title[rows])
+    return title
+
+
 def gaps_beside(chosen: Array) -> Array:
     """Where a title might go on to another line."""
     gaps: Array = (chosen[1:] | chosen[:-1]).nonzero()[0] + 1
@@ -86,28 +105,31 @@ def last_governed(count: int, pairs: TitlePairs, governs: Array) -> Array:
 def scope_ends(arrays: PageArrays, first: Array, end: Array, last: Array, content: Array) -> Array:
     """Each scope ends after the last title that it governs, and by the next that it does not.
 
-    In the main content it goes on to where the next section's element opens, or the content ends.
-    Elsewhere it ends with its own box.
+    It ends with its element, and stays on its side of the main content's edge. The title that opens
+    the content, or one with only a byline in its element, goes on to where the next section opens.
     """
-    depth = arrays.gap_depth.tolist()
+    depth, text = arrays.gap_depth.tolist(), running(arrays.length).tolist()
     following = np.append(first, arrays.count)[last + 1]
-    least = np.minimum(end[last] + 1, following)
-    inside = content[end - 1]
+    least, inside = np.minimum(end[last] + 1, following), content[end - 1]
     content_end = last_marked(content)[following - 1] + 1
     content_start = np.append(next_marked(content), arrays.count)[least]
     most = np.clip(np.where(inside, content_end, content_start), least, following)
-    own = arrays.shallowest.over(end, np.maximum(least, end + 1))
+    own_depth = arrays.shallowest.over(end, np.maximum(least, end + 1))
+    opens_content = running(content * arrays.length)[first] < OPENING
+    byline = np.where(inside, np.where(opens_content, np.inf, BYLINE), -1)
     ends = []
-    for low, high, floor, is_content, stop in zip(
-        *(each.tolist() for each in (least, most, own, inside, following)), strict=True
+    columns = end, least, most, own_depth, byline, inside & (most == following)
+    for body, low, high, floor, too_little, reaches_next in zip(
+        *(column.tolist() for column in columns), strict=True
     ):
-        depths = depth[low : high + 1]
-        if not is_content:
-            ends.append(next((low + n for n, each in enumerate(depths) if each < floor), high))
-        elif high < stop:
-            ends.append(high)
-        else:
-            ends.append(high - depths[::-1].index(min(depths)))
+        if reaches_next:
+            high = min(range(high, low - 1, -1), key=depth.__getitem__)
+        for gap in range(low, high):
+            if depth[gap] < floor and text[gap] - text[body] > too_little:
+                high = gap
+                break
+            floor = min(floor, depth[gap])
+        ends.append(high)
     # A title's scope holds those of the titles that it governs.
     for title in reversed(range(len(ends))):
         child = title + 1
@@ -121,8 +143,8 @@ def with_items(
 ) -> tuple[Outline, Array]:
     """The titles and the chosen items, and which are titles. `first` and `end` give the blocks.
 
-    An item is one line to a reader: a bullet in a cell of its own, and what flows on, belong to it.
-    Its scope is the largest block that it heads.
+    An item is one line to a reader: a bullet or icon in a cell of its own belongs to it, and so
+    does what flows on. Its scope is the largest block that it heads.
     """
     lines, count = arrays.lines, arrays.count
     in_title = np.zeros(count, bool)
@@ -131,13 +153,7 @@ def with_items(
     np.maximum.at(block_end, block_heads(arrays, first, end), end)
     is_edge[first] = is_edge[end] = is_edge[titles.scope_end] = True
     chosen, is_free = chosen & ~in_title, ~(is_edge[:-1] | in_title)
-    is_bullet = (
-        chosen
-        & (block_end > 0)
-        & ~lines.image
-        & (arrays.length <= 3)
-        & (lines.number + lines.symbol > 0)
-    )
+    is_bullet = chosen & (block_end > 0) & (arrays.length <= 3) & (lines.number + lines.symbol > 0)
     after_bullet = np.append(False, is_bullet[:-1]) & is_free & (block_end == 0)
     chosen &= ~after_bullet
     flows_on = lines.continues & is_free & ~chosen | after_bullet
@@ -145,13 +161,16 @@ def with_items(
     ends = next_marked(np.append(~flows_on, True))[items + 1]
     ends -= lines.separator[ends - 1] & (ends > items + 1)
 
-    firsts = np.concatenate([titles.first, items])
+    in_row = arrays.of_tags({"tr": 1})[arrays.gap_box[1:]] > 0
+    is_icon = lines.image & in_row & is_edge[:-1] & ~(lines.link | in_title)
+    after_icon = np.append(False, (is_icon & ~chosen)[:-1]) & is_free & (block_end > 0)
+
+    firsts = np.concatenate([titles.first, items - after_icon[items]])
     order = firsts.argsort()
     scope_end = np.concatenate([titles.scope_end, np.maximum(block_end[items], ends)])[order]
     firsts, ends = firsts[order], np.concatenate([titles.end, ends])[order]
-    return Outline(firsts, ends, scope_end, firsts.searchsorted(scope_end) - 1), order < len(
-        titles.first
-    )
+    last = firsts.searchsorted(scope_end) - 1
+    return Outline(firsts, ends, scope_end, last), order < len(titles.first)
 
 
 def block_heads(arrays: PageArrays, first: Array, end: Array) -> Array:

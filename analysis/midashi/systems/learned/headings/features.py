@@ -1,65 +1,55 @@
 """The features of two lines that may be one title, of two titles, and of a possible item."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 
-from midashi.systems.learned.arrays import PageArrays
+from midashi.systems.learned.arrays import RANKS, PageArrays
 from midashi.systems.learned.lines.features import Lines
 from midashi.systems.learned.ranges import Array, group_neighbours, running, spread
 from midashi.systems.learned.trees import NO_SAMPLES, Features, prefixed
 
-WIDEST_TITLE = 200
 OF_JOINED = (
-    "width", "size", "weight", "share in links", "heading tag", "ends with a colon", "starts small",
-    "ends with a letter", "ends with a full stop", "digits", "leads its paragraph", "flows on",
-    "opens its block", "fills its block", "line breaks above", "space above", "centred", "numbered",
-    "previous line looks alike", "image", "nearer to the next line", "look-alikes", "italic",
-    "size against the previous line", "previous line in the same row", "share in Japanese",
-    "share of capitals", "element: lines", "named title", "has a date word", "share of letters",
-    "words typical of titles", "lines that it leads", "rule above", "family lines", "title guess",
+    "width", "size", "weight", "share in links", "heading tag", "ends with a full stop", "digits",
+    "flows on", "fills its block", "line breaks above", "space above", "centred", "numbered",
+    "previous line looks alike", "image", "nearer to the next line", "look-alikes",
+    "size against the previous line", "share in Japanese", "share of capitals", "element: lines",
+    "named title", "share of letters", "words typical of titles", "lines that it leads",
+    "family lines", "title guess", "next line in the same row",
 )  # fmt: skip
 OF_PAIRED = (
-    "size", "heading tag", "centred", "leads its paragraph", "numbered", "symbol", "share in links",
-    "share of the window title", "share of words in the window title", "width", "image",
-    "larger lines", "header tag", "footer tag", "aside tag", "named sidebar", "named footer",
-    "list item tag", "content guess", "share of the content before", "title guess",
-    "content guess on what it leads", "lines from the likeliest page title",
-    "element: share of the page's text", "page's modern tags", "opens classes typical of segments",
+    "size", "heading tag", "numbered", "symbol", "share in links", "share of the window title",
+    "share of words in the window title", "width", "larger lines", "content guess",
+    "share of the content before", "title guess", "content guess on what it leads",
+    "lines from the likeliest page title", "element: share of the page's text",
+    "page's modern tags", "opens classes typical of segments",
 )  # fmt: skip
 COMPARED = (
-    "size", "weight", "in capitals", "centred", "italic", "unusual colour", "own background",
-    "space above", "rule below", "fills its block", "list item tag", "numbered", "symbol",
-    "leads its paragraph", "share in links", "image", "opens a panel", "content guess",
-    "term tag", "in classes untypical of content",
+    "size", "weight", "in capitals", "centred", "space above", "share in links",
+    "leads its paragraph", "content guess", "in classes untypical of content",
 )  # fmt: skip
 OF_ITEMS = (
     "width", "share in links", "numbered", "symbol", "numbered in sequence with look-alikes",
-    "image", "list item tag", "term tag", "nav tag", "in a data table", "flows on",
-    "separators beside", "previous line: share in links", "next line: share in links",
-    "next line looks alike", "previous line looks alike", "family lines", "opens its block",
-    "lines to the next family line", "text from the last family line", "ends with a full stop",
-    "lines that it leads", "control tag", "quotation or code tag", "leads its paragraph",
-    "named menu", "links just after", "links just before", "next line: title guess",
+    "image", "list item tag", "term tag", "in a data table", "flows on", "separators beside",
+    "previous line: share in links", "next line: share in links", "next line looks alike",
+    "previous line looks alike", "family lines", "fills its block", "lines to the next family line",
+    "text from the last family line", "ends with a full stop", "lines that it leads",
+    "quotation or code tag", "named menu", "links just after", "links just before",
+    "next line: title guess", "share of letters", "has a date word",
+    "running header",
 )  # fmt: skip
 PAIRS_A_PAGE = 20_000
 """On a page with so many titles that it has more pairs, only the leading titles reach far."""
 LEADING = 4
-_NUMBER_PART = re.compile(r"[^-.．]+")
-
-
-def title_candidates(arrays: PageArrays, table: Features) -> Array:
-    short = (table["width"] <= WIDEST_TITLE) | (arrays.lines.rank > 0)
-    return (short & ~arrays.lines.separator).nonzero()[0]
 
 
 def join_features(arrays: PageArrays, table: Features, title: Array, gaps: Array) -> Features:
     """Of the lines on both sides of some gaps."""
     each = Features.joined(table.select(OF_JOINED), Features.of({"title": title}))
-    rank, block = arrays.lines.rank, arrays.lines.block
+    tags, block = arrays.of_tags(RANKS) > 0, arrays.lines.block
+    opened = np.bincount(arrays.box_first_line[tags], minlength=arrays.count)
     both = {
-        "in one heading tag": (rank[gaps] > 0) & (rank[gaps] == rank[gaps - 1]),
+        "in one heading tag": arrays.inside(tags)[gaps] > opened[gaps],
         "in one block": block[gaps] == block[gaps - 1],
         "Japanese beside Latin": abs(np.diff(table["share in Japanese"]))[gaps - 1],
     }
@@ -77,13 +67,7 @@ class TitlePairs(NamedTuple):
 
 
 def title_pairs(
-    arrays: PageArrays,
-    lines: Lines,
-    table: Features,
-    content: Array,
-    likely: Array,
-    first: Array,
-    end: Array,
+    arrays: PageArrays, lines: Lines, table: Features, content: Array, first: Array, end: Array
 ) -> TitlePairs:
     """For titles given as ranges of lines. `content` says which lines are main content."""
     count, index = len(first), np.arange(len(first))
@@ -103,38 +87,26 @@ def title_pairs(
 
     text, held = running(np.array([table["width"], table["width"] * content]))
     own_text = text[np.append(first[1:], arrays.count)] - text[end]
-    last_in_look, next_in_look = group_neighbours(look)
+    next_in_look = group_neighbours(look)[1]
     look_size = np.bincount(look)[look]
     first_of = np.zeros(look.max() + 1, int)
     first_of[look[::-1]] = index[::-1]
     first_of, earlier_inside = first_of[look], running(inside)
     rank, prominence = arrays.lines.rank[heads], arrays.prominence[heads]
-    parts = np.array([len(_NUMBER_PART.findall(each)) for each in arrays.lines.numbers])
-    number, ordinal = arrays.lines.number[first], arrays.lines.ordinal[first]
     depth = arrays.box_depth[arrays.lines.block[heads]]
     led = lines.parts.end[lines.parts.opening[first]]
     of_titles = table.take(heads)
-    each = Features.joined(
-        of_titles.select(OF_PAIRED),
-        Features.of(
-            {
-                "in the content": inside,
-                "titles before it in the content": earlier_inside[:-1],
-                "content before it": held[first],
-                "own text": own_text,
-                "titles of its look": look_size,
-                "its look has no text": np.bincount(look, own_text < 20)[look] / look_size,
-                "first of its look": last_in_look < 0,
-                "share of the largest size": prominence / (prominence.max() + 1),
-                "share of content that it leads": (held[led] - held[first]) / (held[-1] + 1),
-                "number": np.minimum(ordinal, 3),
-                "titles of its family": np.bincount(family)[family],
-                "content": np.maximum.reduceat(
-                    likely[members], (end - first).cumsum() - (end - first)
-                ),
-            }
-        ),
-    )
+    own = {
+        "in the content": inside,
+        "titles before it in the content": earlier_inside[:-1],
+        "content before it": held[first],
+        "own text": own_text,
+        "titles of its look": look_size,
+        "share of the largest size": prominence / (prominence.max() + 1),
+        "share of content that it leads": (held[led] - held[first]) / (held[-1] + 1),
+        "titles of its family": np.bincount(family)[family],
+    }
+    each = Features.joined(of_titles.select(OF_PAIRED), Features.of(own))
 
     def so_far(met: Array) -> Array:
         """For each pair, how many earlier pairs of its upper title met a condition."""
@@ -145,24 +117,23 @@ def title_pairs(
     shared = arrays.shallowest.over(end[a], first[b] + 1)
     outranks = np.where(rank[a] * rank[b], rank[b] - rank[a], 0.5)
     stronger = prominence[a] - prominence[b]
+    marked = arrays.lines.number[first] + arrays.lines.symbol[first] > 0
     same_look = look[a] == look[b]
-    compared = of_titles.select(COMPARED)
+    compared = of_titles.select(COMPARED).values
     both = {
         "higher heading tag": outranks,
         "more prominent": stronger,
         "less indented": arrays.lines.indent[heads[b]] - arrays.lines.indent[heads[a]],
         "less deep": depth[b] - depth[a],
-        "shorter number": parts[number[b]] - parts[number[a]],
         "same look": same_look,
         "same type": arrays.look[heads[a]] == arrays.look[heads[b]],
         "same family": family[a] == family[b],
-        "same numbering": np.where(number[a], number[a] == number[b], -1),
+        "both have a marker": marked[a] & marked[b],
         "titles between": b - a,
         "between: titles of upper's look": so_far(same_look),
         "between: titles of upper's family": so_far(family[a] == family[b]),
         "between: more prominent titles": so_far(stronger < 0),
         "between: heading tags as high": so_far(outranks <= 0),
-        "between: titles outside the content": so_far(~inside[b]),
         "between: share of content": (held[first[b]] - held[end[a]] + 1)
         / (text[first[b]] - text[end[a]] + 1),
         "content after lower": (held[-1] - held[first[b]]) / (held[-1] + 1),
@@ -176,16 +147,9 @@ def title_pairs(
         "lower's depth in their element": depth[b] - shared,
         "in what upper leads": np.where(led[a] > end[a], first[b] < led[a], -1),
     }
-    features = Features.joined(
-        each.take(a, "upper"),
-        each.take(b, "lower"),
-        Features(
-            prefixed("upper less lower", COMPARED),
-            compared.values.take(a, axis=1) - compared.values.take(b, axis=1),
-        ),
-        Features.of(both),
-    )
-    return TitlePairs(a, b, features)
+    less = Features(prefixed("upper less lower", COMPARED), compared[:, a] - compared[:, b])
+    sides = each.take(a, "upper"), each.take(b, "lower")
+    return TitlePairs(a, b, Features.joined(*sides, less, Features.of(both)))
 
 
 def item_features(

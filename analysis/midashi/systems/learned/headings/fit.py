@@ -63,7 +63,5 @@ def item_targets(arrays: PageArrays, gold: Structure) -> Targets:
     first, end = arrays.lines_of(item.span for item in _marks(gold, "item"))
     labels = np.zeros(arrays.count + 1, bool)
     labels[np.where(arrays.next_worded[first] < end, arrays.next_worded[first], first)] = True
-    known = (
-        (title_numbers(arrays, gold) == 0) & arrays.covered(gold.scored) & (not gold.titles_only)
-    )
+    known = (title_numbers(arrays, gold) == 0) & arrays.covered(gold.scored)
     return Targets(labels[:-1], known * min(1, (150 / arrays.count) ** 0.5))

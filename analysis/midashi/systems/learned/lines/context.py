@@ -3,7 +3,7 @@
 import numpy as np
 
 from midashi.systems.learned.lines.features import Lines
-from midashi.systems.learned.ranges import Array, after, before, next_marked, running
+from midashi.systems.learned.ranges import Array, after, before, group_means, next_marked, running
 from midashi.systems.learned.trees import Features
 
 WINDOWS = (2, 8)
@@ -19,46 +19,39 @@ def content_context(lines: Lines, content: Array, title: Array) -> Features:
     for name, part in lines.around.items():
         columns[f"{name}: content guess"] = mean[part]
         columns[f"{name}: share of the content"] = inside[part] / (held[-1] + 1)
+
+    def between(first: Array, end: Array) -> Array:
+        means: Array = (held[end] - held[first]) / (text[end] - text[first] + 1)
+        return means
+
     for reach in WINDOWS:
         low, high = np.maximum(index - reach, 0), np.minimum(index + 1 + reach, count)
-        columns[f"content guess {reach} lines before"] = (held[:-1] - held[low]) / (
-            text[:-1] - text[low] + 1
-        )
-        columns[f"content guess {reach} lines after"] = (held[high] - held[1:]) / (
-            text[high] - text[1:] + 1
-        )
-    for name, group in (("look-alikes", lines.look), ("family", lines.family)):
-        columns[f"{name}: content guess"] = (np.bincount(group, content) / np.bincount(group))[
-            group
-        ]
+        columns[f"content guess {reach} lines before"] = between(low, index)
+        columns[f"content guess {reach} lines after"] = between(index + 1, high)
+    columns["look-alikes: content guess"] = group_means(content[None], lines.look)[0]
+    columns["family: content guess"] = group_means(content[None], lines.family)[0]
 
     # The element, and the range of lines, that hold most content and least else.
     gain = held - text / 2
     best = (gain[parts.end] - gain[parts.first]).argmax()
     end = (gain - np.minimum.accumulate(gain)).argmax()
     first = gain[: end + 1].argmin()
-    likely = (
-        title
-        * content
-        * (table["size"] + table["share of the window title"] + table["heading tag"] / 3)
-    )
-    main_title = likely.argmax()
+    grandness = table["size"] + table["share of the window title"] + table["heading tag"] / 3
+    main_title = (title * content * grandness).argmax()
     # A title belongs with what it leads.
     led = np.minimum(index + 1 + table["less prominent lines after"].astype(int), count)
-    return Features.of(
-        columns
-        | {
-            "in the likeliest element": (parts.first[best] <= index) & (index < parts.end[best]),
-            "lines into the likeliest range": index - first,
-            "lines left in the likeliest range": end - index,
-            "lines from the likeliest page title": index - main_title,
-            "share of the content before": held[:-1] / (held[-1] + 1),
-            "content guess on what it leads": (held[led] - held[:-1]) / (text[led] - text[:-1]),
-            "page's content": np.full(count, held[-1]),
-            "page's share of content": np.full(count, held[-1] / text[-1]),
-            "page's surest content guess": np.full(count, content.max()),
-        }
-    )
+    columns |= {
+        "in the likeliest element": (parts.first[best] <= index) & (index < parts.end[best]),
+        "lines into the likeliest range": index - first,
+        "lines left in the likeliest range": end - index,
+        "lines from the likeliest page title": index - main_title,
+        "share of the content before": held[:-1] / (held[-1] + 1),
+        "content guess on what it leads": between(index, led),
+        "page's content": np.full(count, held[-1]),
+        "page's share of content": np.full(count, held[-1] / text[-1]),
+        "page's surest content guess": np.full(count, content.max()),
+    }
+    return Features.of(columns)
 
 
 def title_context(lines: Lines, guess: Array) -> Features:
@@ -69,24 +62,19 @@ def title_context(lines: Lines, guess: Array) -> Features:
     best = np.zeros(count, np.float32)
     np.maximum.at(best, look, guess)
     of_look, total = np.bincount(look, guess), running(guess)
-    element = lines.around["element"]
-    first, end = lines.parts.first[element], lines.parts.end[element]
-    return Features.of(
-        {
-            "title guess": guess,
-            "previous line: title guess": before(guess, 0),
-            "next line: title guess": after(guess, 0),
-            "look-alikes: title guess": (of_look / np.bincount(look))[look],
-            "look-alikes: best title guess": best[look],
-            "family: title guess": (np.bincount(lines.family, guess) / np.bincount(lines.family))[
-                lines.family
-            ],
-            "titles before it in its element": total[:-1] - total[first],
-            "titles after it in its element": total[end] - total[1:],
-            "titles before it": total[:-1],
-            "text to the next title": text[following] - text[1:],
-            "size against the next title": size / size[following],
-            "titles in other looks": total[-1] - of_look[look],
-            "page's titles for its text": np.full(count, 1000 * total[-1] / (text[-1] + 1)),
-        }
-    )
+    end = lines.parts.end[lines.around["element"]]
+    columns = {
+        "title guess": guess,
+        "previous line: title guess": before(guess, 0),
+        "next line: title guess": after(guess, 0),
+        "look-alikes: title guess": (of_look / np.bincount(look))[look],
+        "look-alikes: best title guess": best[look],
+        "family: title guess": group_means(guess[None], lines.family)[0],
+        "titles after it in its element": total[end] - total[1:],
+        "titles before it": total[:-1],
+        "text to the next title": text[following] - text[1:],
+        "size against the next title": size / size[following],
+        "titles in other looks": total[-1] - of_look[look],
+        "page's titles for its text": np.full(count, 1000 * total[-1] / (text[-1] + 1)),
+    }
+    return Features.of(columns)

@@ -25,18 +25,20 @@ from midashi.systems.learned.words import unpacked
 TITLE_MARKS = frozenset([*"■□◆◇●◎★☆▼▽▲▶►◉❖§", "【】", "〔〕", "《》", "〈〉", "＜＞"])
 MODERN_TAGS = frozenset("main nav header footer section article aside figure svg button".split())
 OLD_TAGS = frozenset("font center tt big".split())
+TALLEST_TITLE = 120
+"""In px. A taller picture is no look-alike of the banners around it."""
 PROMINENCE_LEVELS = 12
 OF_NEIGHBOURS = (
-    "width", "size", "weight", "share in links", "heading tag", "ends with a colon", "image",
-    "ends with a full stop", "share of capitals", "share in Japanese", "numbered", "symbol",
-    "share of text in this look", "digits", "list item tag", "has a date word",
+    "width", "size", "weight", "share in links", "heading tag", "ends with a colon",
+    "ends with a full stop", "share of capitals", "share in Japanese", "share of text in this look",
+    "list item tag",
 )  # fmt: skip
 OF_LOOK_ALIKES = (
     "width", "capitalised words", "next line looks alike", "fills its block", "prose just after",
     "previous line looks alike", "links with the same words", "has a date word", "digits",
     "ends with a full stop", "lines with the same words", "words typical of titles",
-    "ends with a colon", "words typical of content", "next line's width", "previous line's width",
-    "links just after", "nearer to the next line", "shape typical of titles",
+    "ends with a colon", "words typical of content", "next line's width", "links just after",
+    "nearer to the next line", "shape typical of titles",
 )  # fmt: skip
 
 
@@ -56,19 +58,20 @@ def describe_lines(arrays: PageArrays, vocabulary: Vocabulary) -> Lines:
     width = worded["width"]
     parts = Parts(arrays, width)
     capitals = (worded["share of capitals"] > 0.8) | (arrays.style.uppercase > 0)
-    look = groups(arrays.look, capitals, lines.rank, lines.number, lines.symbol, lines.run_in)
+    tall = arrays.image_height > TALLEST_TITLE
+    look = groups(arrays.look, capitals, tall, lines.rank, lines.number, lines.symbol, lines.run_in)
     family = groups(look, arrays.box_path[lines.box], lines.classes)
     opening = groups(look, arrays.words.keys[arrays.words.offsets])
     own = Features.joined(
         worded,
-        vocabulary_features(arrays, parts, vocabulary),
+        vocabulary_features(arrays, vocabulary),
         _style(arrays, width, capitals),
         _block(arrays),
         _place(arrays, parts, width),
         _reach(arrays, width),
         _traits(arrays, parts),
         Features.of(_spacing(arrays, "look-alike", look) | _spacing(arrays, "family line", family)),
-        Features.of(_spacing(arrays, "like opening", opening)),
+        Features.of({"look-alikes with its first word": np.bincount(opening)[opening]}),
     )
     index, around = np.arange(arrays.count), parts.around_lines()
     beside, alike = own.select(OF_NEIGHBOURS), own.select(OF_LOOK_ALIKES)
@@ -92,69 +95,59 @@ def _style(arrays: PageArrays, width: Array, capitals: Array) -> Features:
     weight = np.where(lines.emphasis | (style.weight < 600), style.weight, 450)
     following = np.minimum(arrays.next_worded[1:], arrays.count - 1)
     next_alike = look == after(look)
-    return Features.of(
-        {
-            "heading tag": (7 - lines.rank) % 7,
-            "size": size / size[usual],
-            "size against the next line": size / size[following],
-            "size against the previous line": size / before(size, size[usual]),
-            "larger lines": len(size) - np.sort(size).searchsorted(size, "right"),
-            "weight": weight,
-            "bolder than the next line": weight - weight[following],
-            "in capitals": capitals,
-            "italic": style.italic,
-            "underlined": lines.underline & ~lines.link,
-            "share in links": arrays.link_share,
-            "unusual colour": lines.color != lines.color[usual],
-            "next line in another colour": lines.color != lines.color[following],
-            "unusual background": lines.background != lines.background[usual],
-            "own background": (lines.background != after(lines.background)) * 2
-            + (lines.background != before(lines.background)),
-            "unusual typeface": style.family != style.family[usual],
-            "centred": style.centred,
-            "next line indented": after(lines.indent, 0) - lines.indent,
-            "numbered": lines.number > 0,
-            "symbol": np.array([bool(s) + (s in TITLE_MARKS) for s in lines.symbols])[lines.symbol],
-            "image": lines.image,
-            "image height": arrays.image_height,
-            "separators beside": before(lines.separator, 0) + after(lines.separator, 0),
-            "leads its paragraph": lines.run_in,
-            "flows on": lines.continues,
-            "in a data table": lines.in_data_table,
-            "opens a panel": arrays.opens_panel,
-            "share of text in this look": np.bincount(look, width)[look] / (width.sum() + 1),
-            "next line looks alike": next_alike,
-            "previous line looks alike": before(next_alike, 0),
-            "between look-alikes": before(look, -1) == after(look, -2),
-        }
-    )
+    columns = {
+        "heading tag": (7 - lines.rank) % 7,
+        "size": size / size[usual],
+        "size against the next line": size / size[following],
+        "size against the previous line": size / before(size, size[usual]),
+        "larger lines": len(size) - np.sort(size).searchsorted(size, "right"),
+        "weight": weight,
+        "bolder than the next line": weight - weight[following],
+        "in capitals": capitals,
+        "italic": style.italic,
+        "share in links": arrays.link_share,
+        "unusual colour": lines.color != lines.color[usual],
+        "unusual background": lines.background != lines.background[usual],
+        "own background": (lines.background != after(lines.background)) * 2
+        + (lines.background != before(lines.background)),
+        "unusual typeface": style.family != style.family[usual],
+        "centred": style.centred,
+        "next line indented": after(lines.indent, 0) - lines.indent,
+        "numbered": lines.number > 0,
+        "symbol": np.array([bool(s) + (s in TITLE_MARKS) for s in lines.symbols])[lines.symbol],
+        "image": lines.image,
+        "image height": arrays.image_height,
+        "separators beside": before(lines.separator, 0) + after(lines.separator, 0),
+        "leads its paragraph": lines.run_in,
+        "flows on": lines.continues,
+        "in a data table": lines.in_data_table,
+        "opens a panel": arrays.opens_panel,
+        "share of text in this look": np.bincount(look, width)[look] / (width.sum() + 1),
+        "next line looks alike": next_alike,
+        "previous line looks alike": before(next_alike, 0),
+        "between look-alikes": before(look, -1) == after(look, -2),
+    }
+    return Features.of(columns)
 
 
 def _block(arrays: PageArrays) -> Features:
     """The space and rules around the line."""
     block, style, index = arrays.lines.block, arrays.block_style, np.arange(arrays.count)
-    line_breaks, rules, fields = arrays.breaks
+    line_breaks, rules = arrays.breaks
     opens, closes = arrays.box_first_line[block] == index, arrays.box_end_line[block] == index + 1
     space = np.maximum(after(style.space_above * opens, 0), style.space_below * closes)
     space += 16 * np.maximum(line_breaks[1:] - ~closes, 0)
     in_row = arrays.of_tags({"tr": 1})[arrays.gap_box]
-    return Features.of(
-        {
-            "opens its block": opens,
-            "fills its block": opens & closes,
-            "line breaks above": line_breaks[:-1],
-            "line breaks below": line_breaks[1:],
-            "space above": before(space, 0),
-            "space below": space,
-            "rule above": (rules[:-1] > 0) + style.border_above * opens,
-            "rule below": (rules[1:] > 0) + style.border_below * closes,
-            "picture behind": style.background_image,
-            "floated": style.floated,
-            "form field follows": fields[1:],
-            "next line in the same row": in_row[1:],
-            "previous line in the same row": in_row[:-1],
-        }
-    )
+    columns = {
+        "fills its block": opens & closes,
+        "line breaks above": line_breaks[:-1],
+        "space above": before(space, 0),
+        "space below": space,
+        "rule above": (rules[:-1] > 0) + style.border_above * opens,
+        "floated": style.floated,
+        "next line in the same row": in_row[1:],
+    }
+    return Features.of(columns)
 
 
 def _place(arrays: PageArrays, parts: Parts, width: Array) -> Features:
@@ -165,29 +158,27 @@ def _place(arrays: PageArrays, parts: Parts, width: Array) -> Features:
     soon, earlier = np.minimum(index + 5, count), np.maximum(index - 4, 0)
     led, shared = parts.end[parts.opening], parts.around_gap[1:]
     named = (arrays.lines.rank == 1).argmax()
-    return Features.of(
-        {
-            "nearer to the next line": depth[1:] - depth[:-1],
-            "wrappers": arrays.box_depth[arrays.lines.block] - depth[1:],
-            "lines that it leads": led - index,
-            "text that it leads": text[led] - text[1:],
-            "text after it in its element": text[parts.end[shared]] - text[1:],
-            "text before it in its element": text[:-1] - text[parts.first[shared]],
-            "lines before it in its element": index - parts.first[shared],
-            "share of lines before": index / count,
-            "share of text before": text[:-1] / (text[-1] + 1),
-            "share of prose before": prose[:-1] / (prose[-1] + 1),
-            "prose just after": prose[soon] - prose[1:],
-            "prose just before": prose[:-1] - prose[earlier],
-            "lines to prose": np.minimum(next_marked(is_prose) - index, 40),
-            "lines from prose": np.minimum(index - last_marked(is_prose), 40),
-            "links just after": links[soon] - links[1:],
-            "links just before": links[:-1] - links[earlier],
-            "text from the first h1": (text[:-1] - text[named]) * (arrays.lines.rank[named] == 1),
-            "next line's width": after(width),
-            "previous line's width": before(width),
-        }
-    )
+    columns = {
+        "nearer to the next line": depth[1:] - depth[:-1],
+        "wrappers": arrays.box_depth[arrays.lines.block] - depth[1:],
+        "lines that it leads": led - index,
+        "text that it leads": text[led] - text[1:],
+        "text after it in its element": text[parts.end[shared]] - text[1:],
+        "text before it in its element": text[:-1] - text[parts.first[shared]],
+        "lines before it in its element": index - parts.first[shared],
+        "share of lines before": index / count,
+        "share of text before": text[:-1] / (text[-1] + 1),
+        "share of prose before": prose[:-1] / (prose[-1] + 1),
+        "prose just after": prose[soon] - prose[1:],
+        "prose just before": prose[:-1] - prose[earlier],
+        "lines to prose": np.minimum(next_marked(is_prose) - index, 40),
+        "lines from prose": np.minimum(index - last_marked(is_prose), 40),
+        "links just after": links[soon] - links[1:],
+        "links just before": links[:-1] - links[earlier],
+        "text from the first h1": (text[:-1] - text[named]) * (arrays.lines.rank[named] == 1),
+        "next line's width": after(width),
+    }
+    return Features.of(columns)
 
 
 def _page(arrays: PageArrays, own: Features) -> Features:
@@ -206,7 +197,7 @@ def _page(arrays: PageArrays, own: Features) -> Features:
         "page's modern tags": len(tags & MODERN_TAGS) - len(tags & OLD_TAGS),
     }
     column = np.array(list(values.values()), np.float32)[:, None]
-    return Features(tuple(values), np.broadcast_to(column, (len(values), arrays.count)))
+    return Features(tuple(values), column.repeat(arrays.count, axis=1))
 
 
 def _reach(arrays: PageArrays, width: Array) -> Features:
@@ -219,15 +210,12 @@ def _reach(arrays: PageArrays, width: Array) -> Features:
     rivals = np.where(level >= np.arange(len(levels))[:, None], index, count)
     following = np.minimum.accumulate(rivals[:, ::-1], axis=1)[:, ::-1]
     end = np.append(following[level[:-1], index[1:]], count)
-    text, linked = running(np.array([width, width * arrays.link_share]))
-    below = text[end] - text[1:]
-    return Features.of(
-        {
-            "less prominent lines after": end - index - 1,
-            "less prominent text after": below,
-            "links in less prominent text": (linked[end] - linked[1:]) / (below + 1),
-        }
-    )
+    text = running(width)
+    columns = {
+        "less prominent lines after": end - index - 1,
+        "less prominent text after": text[end] - text[1:],
+    }
+    return Features.of(columns)
 
 
 def _traits(arrays: PageArrays, parts: Parts) -> Features:
@@ -238,7 +226,10 @@ def _traits(arrays: PageArrays, parts: Parts) -> Features:
     gaps = arrays.count + 1
     steps = np.bincount(trait * gaps + parts.first[part], weights, len(TRAITS) * gaps)
     steps -= np.bincount(trait * gaps + parts.end[part], weights, len(TRAITS) * gaps)
-    return Features(TRAITS, steps.cumsum(dtype=np.float32).reshape(-1, gaps)[:, :-1])
+    traits = Features(TRAITS, steps.cumsum(dtype=np.float32).reshape(-1, gaps)[:, :-1])
+    margin = np.maximum(traits["nav tag"], traits["footer tag"]) > 3
+    margin &= traits["main tag"] + traits["article tag"] == 0
+    return Features.joined(traits, Features.of({"in the site's nav or footer": margin}))
 
 
 def _spacing(arrays: PageArrays, name: str, group: Array) -> dict[str, Array]:

@@ -21,13 +21,11 @@ TAGS = {
     "control tag": "button label",
     "list tag": "ul ol dl",
     "list item tag": "li",
-    "term tag": "dt",
-    "definition tag": "dd",
+    "term tag": "dt legend caption",
     "table cell tag": "td",
     "table header tag": "th thead",
     "paragraph tag": "p",
     "caption tag": "figcaption cite time address small",
-    "legend tag": "legend caption",
     "quotation or code tag": "blockquote pre code",
 }
 NAMES = {
@@ -107,20 +105,19 @@ class Parts:
             self.first, axis=1
         )
         size, siblings = self.end - self.first, groups(self.shape, self.parent)
-        return Features.of(
-            {
-                "lines": size,
-                "text": text,
-                "share of the page's text": text / text[0],
-                "share of the page's prose": prose / (prose[0] + 1),
-                "share in links": links / text,
-                "share of link lines": link_lines / size,
-                "share of images": images / size,
-                "text a line": text / size,
-                "heading tags": tagged,
-                "like siblings": np.bincount(siblings)[siblings],
-            }
-        )
+        columns = {
+            "lines": size,
+            "text": text,
+            "share of the page's text": text / text[0],
+            "share of the page's prose": prose / (prose[0] + 1),
+            "share in links": links / text,
+            "share of link lines": link_lines / size,
+            "share of images": images / size,
+            "text a line": text / size,
+            "heading tags": tagged,
+            "like siblings": np.bincount(siblings)[siblings],
+        }
+        return Features.of(columns)
 
     def around_lines(self) -> dict[str, Array]:
         """For each line, some of the parts around it, from near to far."""

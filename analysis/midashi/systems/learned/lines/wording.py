@@ -14,8 +14,6 @@ WORD_KINDS = {
     "december jan feb mar apr jun jul aug sep sept oct nov dec ago am pm 年 月",
     "has a credit word": "posted by updated modified effective revised copyright reserved "
     "published photo source said says wrote ©",
-    "has an action word": "click here top back next previous more home return continue read view "
-    "print download add buy edit sign log 戻 こちら はこちら",
     "has a price": "$ £ € ¥ ￥ 円 price usd",
     "has a sentence word": "is are was were will be have has had may can not we i it this that "
     "they he she if but は が を です ます します しました ください",
@@ -30,7 +28,7 @@ def _lexicon() -> Array:
 
 def wording(arrays: PageArrays) -> Features:
     words, full = arrays.words, arrays.characters
-    count, last = words.class_counts, words.last_class
+    count, last = words.class_counts(), words.last_class
     read = np.clip(full, 1, READ)
     wide = count[chars.KANJI] + count[chars.KATAKANA] + count[chars.HIRAGANA]
     cased = count[chars.LOWER] + count[chars.UPPER]
@@ -43,7 +41,6 @@ def wording(arrays: PageArrays) -> Features:
         "capitalised words": np.where(uncased, 0.6, capitals / (capitals + smalls + 0.01)),
         "share of letters": (cased + wide) / (read - count[chars.SPACE] + 0.01),
         "share in Japanese": wide / read,
-        "share of hiragana": count[chars.HIRAGANA] / read,
         "starts small": words.initials[words.offsets] == chars.LOWER,
         "digits": count[chars.DIGIT],
         "full stops": count[chars.STOP],
@@ -55,10 +52,10 @@ def wording(arrays: PageArrays) -> Features:
         "ends with a letter": (last >= chars.LOWER) & (last <= chars.HIRAGANA),
     }
     kinds = Features(tuple(WORD_KINDS), chars.unpacked(words.kinds(_lexicon()), len(WORD_KINDS)))
-    return Features.joined(Features.of(columns | _echoes(arrays)), kinds)
+    return Features.joined(Features.of(columns | _echoes(arrays, count[chars.DIGIT])), kinds)
 
 
-def _echoes(arrays: PageArrays) -> dict[str, Array]:
+def _echoes(arrays: PageArrays, digits: Array) -> dict[str, Array]:
     """The same words elsewhere: in a menu, a running header, the window title or description."""
     words, head = arrays.words, arrays.head_words
     lettered = (words.initials >= chars.LOWER) & (words.initials <= chars.HIRAGANA)
@@ -74,20 +71,20 @@ def _echoes(arrays: PageArrays) -> dict[str, Array]:
     return {
         "lines with the same words": np.bincount(same)[same] * (total > 0),
         "links with the same words": (np.bincount(same, link)[same] - link) * (total > 0),
-        "running header": _running_headers(arrays, same, total == 0),
+        "running header": _running_headers(arrays, same, (total == 0) & (digits > 0)),
         "lines since the same words": (index - previous) * (previous >= 0),
         "lines until the same words": (following - index) * (following < arrays.count),
         "share of words in the window title": named / (total + 0.01),
         "share of words in the description": described / (total + 2),
         "share of the window title": in_title * np.minimum(named / head.sizes[0], 1),
-        "opens the window title": in_title & (words.keys[words.offsets] == head.keys[0]),
     }
 
 
-def _running_headers(arrays: PageArrays, same: Array, wordless: Array) -> Array:
+def _running_headers(arrays: PageArrays, same: Array, is_number: Array) -> Array:
     """In a document set in pages: a number above a rule, and small or recurring lines below it."""
-    is_number = wordless & (arrays.words.class_counts[chars.DIGIT] > 0) & (arrays.characters < 8)
-    numbers = is_number & (arrays.breaks[1, 1:] > 0) & (arrays.lines.rank == 0)
+    numbers = (
+        is_number & (arrays.characters < 8) & (arrays.breaks[1, 1:] > 0) & (arrays.lines.rank == 0)
+    )
     if np.count_nonzero(numbers) < 2:
         return np.zeros(arrays.count, bool)
     last = last_marked(numbers)

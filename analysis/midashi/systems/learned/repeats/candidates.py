@@ -6,11 +6,17 @@ import numpy as np
 
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.ranges import Array, LineRange, groups, spread
-from midashi.systems.learned.repeats.cues import BREAK, CLASS, CUES, ELEMENT, find_cues
+from midashi.systems.learned.repeats.cues import CLASS, CUES, ELEMENT, find_cues
 from midashi.systems.learned.repeats.likeness import Likeness
 from midashi.systems.learned.repeats.series import VARIANTS, Series, find_series
 from midashi.systems.learned.trees import NO_SAMPLES, Features
 
+ORIGIN = (
+    *(f"found by {cue}" for cue in CUES),
+    *(f"found {variant}" for variant in VARIANTS),
+    *("share of its cues", "cues that open their block", "times found", "reach of its last block"),
+)
+"""The features that say how a candidate was found."""
 LOOK_AHEAD = 150
 """Lines read to find where a last block ends. One that goes on past them fills its container."""
 
@@ -75,14 +81,14 @@ def find_candidates(arrays: PageArrays, likeness: Likeness) -> Candidates:
 
     cue = series.cue[heads]
     kind, variant = cues.kind[cue], series.variant[heads]
-    on_lines = (kind != ELEMENT) & (kind != CLASS) & (kind != BREAK)
+    on_lines = (kind != ELEMENT) & (kind != CLASS)
     shares = np.zeros((2, count))
     np.maximum.at(shares[0], same, (sizes / np.bincount(cues.key)[cues.key[cue]])[source])
     np.maximum.at(shares[1], same, (np.bincount(owner, first == line) / sizes * on_lines)[source])
     cells = np.concatenate([kind[source], len(CUES) + variant[source]]) * count + np.tile(same, 2)
     votes = np.bincount(cells, minlength=(len(CUES) + len(VARIANTS)) * count).reshape(-1, count)
     origin = Features(
-        (*CUES, *VARIANTS, "share of cues", "cue opens block", "votes", "ending"),
+        ORIGIN,
         np.vstack([votes, shares, np.bincount(same), ending[chosen]], dtype=np.float32),
     )
 

@@ -9,16 +9,14 @@ from midashi.systems.learned.ranges import Array, changes, groups
 from midashi.systems.learned.repeats.likeness import Likeness
 
 CUES = {
-    "count": "are numbered in sequence",
     "class": "are elements of one class",
     "label": "share a tag path and a look",
     "element": "are like elements",
     "path": "share a tag path",
     "look": "share a look",
-    "break": "follow a rule or a blank line",
 }
 """Each kind of resemblance, and what it says of the blocks. The most telling come first."""
-COUNT, CLASS, LABEL, ELEMENT, PATH, LOOK, BREAK = range(len(CUES))
+CLASS, LABEL, ELEMENT, PATH, LOOK = range(len(CUES))
 
 
 class Cues(NamedTuple):
@@ -60,7 +58,6 @@ def _of_lines(arrays: PageArrays, likeness: Likeness) -> dict[int, tuple[Array, 
     marker = (lines.number * arrays.count + lines.symbol) * 2 + lines.image
     # Highlighted search terms differ from block to block, so a path stops at the link.
     lead = path[np.where(linked, likeness.link, lines.block)]
-    parting = np.where(likeness.rules[:-1] > 0, 2, likeness.line_breaks[:-1] > 1)
 
     every = ~lines.separator
     marked = every & (has_link | lines.emphasis | (marker > 0) | (arrays.lines.rank > 0))
@@ -71,14 +68,5 @@ def _of_lines(arrays: PageArrays, likeness: Likeness) -> dict[int, tuple[Array, 
             marked,
             groups(lines.size * 4, lines.color, linked, has_link, marker, arrays.lines.rank),
         ),
-        BREAK: (parting > 0, arrays.gap_box[:-1] * 3 + parting),
     }
-    found = {kind: (chosen.nonzero()[0], key[chosen]) for kind, (chosen, key) in keys.items()}
-
-    numbered = lines.number.nonzero()[0]
-    if len(numbered) > 1:
-        style = groups(lines.number, lines.size * 4, linked)
-        numbered = numbered[style[numbered].argsort(kind="stable")]
-        restarts = changes(lines.ordinal[numbered] - np.arange(len(numbered)))
-        found[COUNT] = numbered, (restarts | changes(style[numbered])).cumsum()
-    return found
+    return {kind: (chosen.nonzero()[0], key[chosen]) for kind, (chosen, key) in keys.items()}

@@ -13,7 +13,7 @@ from midashi.systems.learned.ranges import Array, LineRange, changes, running
 from midashi.systems.learned.repeats.candidates import Candidates
 from midashi.systems.learned.repeats.cues import CUES
 
-THRESHOLD = 0.25
+THRESHOLD = 0.18
 MASS_SHARE = 0.25
 """Where the forest sees no main list, the one with the most text in like blocks is it."""
 SECTIONS_TRUST = 0.8

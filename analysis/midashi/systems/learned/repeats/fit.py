@@ -1,7 +1,5 @@
 """What a page's gold says of each candidate."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from midashi.scoring.repeats import LENIENT_COVER, LENIENT_STRIDES
@@ -17,30 +15,16 @@ MOSTLY = 0.7
 """The F of its blocks at which a candidate is in the right place, if not the right shape."""
 
 
-class _Labels(NamedTuple):
-    """Each is a mask of the candidates."""
-
-    whole: Array
-    """It is a repeat, with every block right."""
-    main: Array
-    """It is mostly the main list."""
-    labelled: Array
-    """The gold tells whether it is the main list."""
-    judged: Array
-    """The gold tells whether it is whole."""
+def repeat_targets(
+    arrays: PageArrays, found: Candidates, gold: Structure
+) -> tuple[Targets, Targets]:
+    """Whether each is a repeat with every block right, and whether it is mostly the main list."""
+    whole, main, main_known, whole_known = _labels(arrays, found, gold)
+    weights = whole_known * np.where(whole, WHOLE_WEIGHT, 1.0)
+    return Targets(whole, weights), Targets(main, 1.0 * main_known)
 
 
-def whole_targets(arrays: PageArrays, found: Candidates, gold: Structure) -> Targets:
-    labels = _labels(arrays, found, gold)
-    return Targets(labels.whole, labels.judged * np.where(labels.whole, WHOLE_WEIGHT, 1.0))
-
-
-def main_targets(arrays: PageArrays, found: Candidates, gold: Structure) -> Targets:
-    labels = _labels(arrays, found, gold)
-    return Targets(labels.main, 1.0 * labels.labelled)
-
-
-def _labels(arrays: PageArrays, found: Candidates, gold: Structure) -> _Labels:
+def _labels(arrays: PageArrays, found: Candidates, gold: Structure) -> tuple[Array, ...]:
     lines = arrays.lines
     seen = running(arrays.length * ~lines.separator).astype(int)
     knots, heights = np.column_stack([lines.start, lines.end]).ravel(), seen.repeat(2)[1:-1]
@@ -61,12 +45,12 @@ def _labels(arrays: PageArrays, found: Candidates, gold: Structure) -> _Labels:
     whole = np.array([tuple(edges[2 * a : 2 * b + 2]) in known for a, b in bounds])
     if not repeats or not len(repeats[0]):
         judged = labelled & (not gold.main_repeat_only)
-        return _Labels(whole, np.zeros(len(whole), bool), labelled, judged)
+        return whole, np.zeros(len(whole), bool), labelled, judged
 
     starts, ends = repeats[0].T
     exact, near = _agreement(found, first, end, starts, ends)
     if not gold.main_repeat_only:
-        return _Labels(whole, near > MOSTLY, labelled | (near > MOSTLY), labelled | whole)
+        return whole, near > MOSTLY, labelled | (near > MOSTLY), labelled | whole
 
     # Of other candidates, such gold refutes only those that cut the main list another way.
     around = np.logical_or.reduceat((first <= starts[0]) & (end >= ends[-1]), found.offsets)
@@ -74,9 +58,9 @@ def _labels(arrays: PageArrays, found: Candidates, gold: Structure) -> _Labels:
     judged, best = (touched > 1) & ~around, (near == near.max()) & (near > MOSTLY)
     merit = exact
     if exact.max() <= MOSTLY:  # Only a part of each record was marked, such as its title.
-        judged, merit = judged & ~best, found.origin["votes"]
+        judged, merit = judged & ~best, found.origin["times found"]
     whole = best & (merit == (merit * best).max())
-    return _Labels(whole, near > MOSTLY, np.ones(len(whole), bool), judged | whole)
+    return whole, near > MOSTLY, np.ones(len(whole), bool), judged | whole
 
 
 def _agreement(

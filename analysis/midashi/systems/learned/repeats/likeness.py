@@ -31,9 +31,7 @@ class Likeness:
         self.blank = lines.separator | (wordless & (self.link < 0))
         """A separator, or an image that may be a spacer."""
         self.last_filled, self.next_filled = last_marked(~self.blank), next_marked(~self.blank)
-        self.line_breaks, self.rules, _ = arrays.breaks
-        self.margins = arrays.of_tags(_MARGINS) > 0
-        """Per box."""
+        self.line_breaks, self.rules = arrays.breaks
         self.parted = self.rules > 0
         """Per gap: a rule stands there, or a margin of the page begins."""
-        self.parted[arrays.box_first_line[self.margins]] = True
+        self.parted[arrays.box_first_line[arrays.of_tags(_MARGINS) > 0]] = True

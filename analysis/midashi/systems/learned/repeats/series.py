@@ -11,7 +11,7 @@ import numpy as np
 
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.ranges import Array, changes, spread
-from midashi.systems.learned.repeats.cues import COUNT, ELEMENT, LOOK, PATH, Cues
+from midashi.systems.learned.repeats.cues import ELEMENT, LOOK, PATH, Cues
 from midashi.systems.learned.repeats.likeness import Likeness
 
 VARIANTS = (
@@ -116,12 +116,12 @@ def _across_containers(
 
 
 def _at_any_depth(cues: Cues, depth_before: Array) -> Series:
-    """The cues of a count, or of a look while they go deeper: an unclosed tag nests the blocks."""
+    """The cues of a look while they go deeper: an unclosed tag nests the blocks."""
     opens = changes(cues.key)
     opens[1:] |= (cues.kind[1:] == LOOK) & (depth_before[1:-1] < depth_before[:-2])
     heads, number = opens.nonzero()[0], opens.cumsum() - 1
     level = np.where(opens, depth_before[1:], depth_before[:-1])
     uneven = np.minimum.reduceat(level, heads) < np.maximum.reduceat(level, heads)
     chosen = (uneven & (np.bincount(number) > 3))[number]
-    kept = (chosen & ((cues.kind == LOOK) | (cues.kind == COUNT))).nonzero()[0]
+    kept = (chosen & (cues.kind == LOOK)).nonzero()[0]
     return Series(opens[kept], kept, level[kept], np.full(len(kept), ANY_DEPTH))

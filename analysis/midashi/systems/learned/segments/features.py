@@ -6,23 +6,30 @@ from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.headings.decode import Outline
 from midashi.systems.learned.lines.features import Lines
 from midashi.systems.learned.lines.parts import TRAITS
-from midashi.systems.learned.ranges import Array, last_marked, next_marked, running
+from midashi.systems.learned.ranges import Array, RangeTable, last_marked, next_marked, running
 from midashi.systems.learned.trees import Features
-from midashi.systems.learned.words import unpacked
 
+OF_SIDES = (
+    "nav tag",
+    "list tag",
+    "list item tag",
+    "table cell tag",
+    "named breadcrumb",
+    "named card",
+)
+_SIDE_BITS = np.array([[TRAITS.index(trait)] for trait in OF_SIDES])
 OF_BOTH_LINES = (
-    "width", "size", "share in links", "image", "heading tag", "content guess", "title guess",
-    "nav tag", "header tag", "footer tag", "named header", "named footer", "named breadcrumb",
-    "named menu", "list item tag", "words typical of content", "has a credit word",
-    "in classes untypical of content",
+    "width", "size", "image", "heading tag", "content guess", "title guess", "nav tag",
+    "footer tag", "named header", "named footer", "named breadcrumb", "named menu", "list item tag",
+    "words typical of content", "in classes untypical of content",
 )  # fmt: skip
 OF_LOWER_LINE = (
-    "line breaks above", "rule above", "space above", "previous line looks alike", "own background",
+    "rule above", "space above", "previous line looks alike", "own background",
     "share of lines before", "share of text before", "share of the content before",
     "page's text", "page's share of prose", "page's share in links", "page's share in Japanese",
-    "page's looks", "page's modern tags", "previous line in the same row",
+    "page's looks", "page's modern tags",
     "opens classes typical of segments", "opens classes typical of sections", "links just after",
-    "links just before", "prose just after", "prose just before", "less prominent text after",
+    "links just before", "prose just after", "less prominent text after",
     "lines from the likeliest page title",
 )  # fmt: skip
 
@@ -32,57 +39,43 @@ def gap_features(
 ) -> tuple[Array, Features]:
     """The lines that could start a segment, and the features of the gap before each."""
     parts, count = lines.parts, arrays.count
-    inside_row = (
-        arrays.lines.continues
-        | arrays.lines.separator
-        | arrays.lines.in_data_table & np.append(False, arrays.lines.in_data_table[:-1])
-    )[1:]
-    gap = (~inside_row).nonzero()[0] + 1
+    gap = _candidate_gaps(arrays, lines, titles)
     left, right, parent = parts.closing[gap - 1], parts.opening[gap], parts.around_gap[gap]
 
     width = table["width"] + 1
-    text, held, opened = running(
-        np.array([width, width * content, np.bincount(titles.first, minlength=count)])
-    )
-    size = text[parts.end] - text[parts.first]
-    following = np.minimum(titles.first.searchsorted(parts.first), len(titles.first))
-    sections = _sections(arrays, titles, text, content)
-    of_parts = Features.joined(
-        parts.features,
-        Features.of(
-            {
-                "share in the content": (held[parts.end] - held[parts.first]) / size,
-                "share of the content": (held[parts.end] - held[parts.first]) / (held[-1] + 1),
-                "titles": opened[parts.end] - opened[parts.first],
-                "lines to its first title": np.where(
-                    (start := np.append(titles.first, count)[following]) < parts.end,
-                    start - parts.first,
-                    -1,
-                ),
-            }
-        ),
-    )
-    sides = Features.joined(of_parts, Features(TRAITS, unpacked(parts.traits, len(TRAITS))))
+    sums = running(np.array([width, width * content, np.bincount(titles.first, minlength=count)]))
+    size, inside, title_count = sums[:, parts.end] - sums[:, parts.first]
+    text, starts = sums[0], np.append(titles.first, count + 99)
+    first_title = starts[titles.first.searchsorted(parts.first)]
+    looks = RangeTable(1 << arrays.look % 63, np.bitwise_or).over(parts.first, parts.end)
+    held = {
+        "share in the content": inside / size,
+        "share of the content": inside / (inside[0] + 1),
+        "looks": np.bitwise_count(looks),
+        "titles": title_count,
+        "lines to its first title": np.where(title_count > 0, first_title - parts.first, -1),
+    }
+    of_parts = Features.joined(parts.features, Features.of(held))
+    sides = Features.joined(of_parts, Features(OF_SIDES, parts.traits >> _SIDE_BITS & 1))
     depth, block_depth = arrays.gap_depth, arrays.box_depth[arrays.lines.block]
     next_title = titles.first.searchsorted(gap)
-    starts, ends = np.append(titles.first, count + 99), np.append(titles.end, -99)
     nearest = arrays.shallowest.over(gap, np.minimum(starts[next_title], count) + 1)
     siblings = np.bincount(parent)[parent]
     same_shape = parts.shape[left] == parts.shape[right]
     scope_closes = np.full(count + 1, 9)
     np.minimum.at(scope_closes, titles.scope_end, titles.levels)
     is_edge = np.append(True, content[1:] != content[:-1])
-    lists = np.bincount(titles.first + 1, minlength=count + 1) - np.bincount(
-        titles.scope_end, minlength=count + 1
-    )
+    scopes = next_title - np.sort(titles.scope_end).searchsorted(gap, "right")
     columns = {
-        "content starts or ends": content[gap] * 1 - content[gap - 1],
         "lines from the content's edge": gap - last_marked(is_edge)[gap],
         "lines to the content's edge": next_marked(is_edge)[gap] - gap,
         "depth against other gaps": np.sort(depth).searchsorted(depth[gap]) / count,
         "elements that close": block_depth[gap - 1] - depth[gap],
         "elements that open": block_depth[gap] - depth[gap],
-        "parts of one shape": same_shape,
+        "looks in common": np.bitwise_count(looks[left] & looks[right])
+        / np.bitwise_count(looks[left] | looks[right]),
+        "parts open alike": arrays.look[parts.first[left]] == arrays.look[gap],
+        "text a sibling": size[parent] / (siblings + 1),
         "siblings": siblings,
         "siblings of one shape": np.bincount(parent, same_shape)[parent] / siblings,
         "siblings with titles": np.bincount(parent, starts[next_title] < parts.end[right])[parent]
@@ -92,11 +85,11 @@ def gap_features(
         "lines to the next title": starts[next_title] - gap,
         "text to the next title": text[np.minimum(starts[next_title], count)] - text[gap],
         "deeper than a gap before the next title": depth[gap] - nearest,
-        "lines from the last title": gap - ends[next_title - 1],
+        "lines from the last title": gap - np.append(titles.end, -99)[next_title - 1],
         "level of the scope that ends": scope_closes[gap],
-        "scopes around": lists.cumsum()[gap],
+        "scopes around": scopes,
     }
-    both = table.select(OF_BOTH_LINES)
+    both, sections = table.select(OF_BOTH_LINES), _sections(arrays, titles, text, content)
     return gap, Features.joined(
         Features.of(columns),
         sides.take(left, "part above"),
@@ -108,6 +101,18 @@ def gap_features(
         sections.take(next_title, "next title"),
         sections.take(next_title - 1, "last title"),
     )
+
+
+def _candidate_gaps(arrays: PageArrays, lines: Lines, titles: Outline) -> Array:
+    """No segment starts inside a sentence or a data table, or between like lines of one element."""
+    columns, element = arrays.lines, lines.around["element"]
+    inside = (columns.continues | columns.separator)[1:]
+    inside |= columns.in_data_table[1:] & columns.in_data_table[:-1]
+    alike = (lines.family[1:] == lines.family[:-1]) & (element[1:] == element[:-1])
+    alike &= (element[1:] > 0) & (arrays.breaks[1, 1:-1] == 0)
+    alike[titles.first[titles.first > 0] - 1] = False
+    gaps: Array = (~(inside | alike)).nonzero()[0] + 1
+    return gaps
 
 
 def _sections(arrays: PageArrays, titles: Outline, text: Array, content: Array) -> Features:
