@@ -162,8 +162,10 @@ def test_each_page_may_have_its_own_xpath_and_it_sees_the_original(workspace, tm
     [
         ("h1,h2,h3", ["A B C c D d", "B C c", "C c", "D d"]),
         ("h3, main > h2, H1", ["A B C c D d", "B C c", "C c", "D d"]),
-        ("[title='a, b'], :is(h2, h3)", ["A B C c D d", "B", "C c", "D d"]),
-        ("//h1 | //*[self::h2 | self::h3]", ["A B C c D d", "B", "C c", "D d"]),
+        ("[title='a, b'], :is(h2, h3)", ["A B C c D d", "B C c", "C c", "D d"]),
+        (":is(h1, h3)", [None, None]),
+        ("//h1 | //h3", [None, None]),
+        ("p, h1", [None, None]),
         ("h2", [None, None]),
     ],
 )

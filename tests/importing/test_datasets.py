@@ -185,3 +185,12 @@ def test_a_capture_that_is_interrupted_while_matching_changes_nothing(
     with pytest.raises(KeyboardInterrupt):
         import_files(workspace, {"a.html": "<h2>A</h2><p>new"}, update=True)
     assert (titles(dataset, "a"), dataset.manifest.removed) == (["A"], ())
+
+
+def test_the_same_file_frozen_otherwise_is_not_added_twice(workspace):
+    import_files(workspace, {"a.html": "<link rel=stylesheet href=a.css><p>Tea"})
+    dataset, report = import_files(workspace, {"a.css": "p { font-size: 30px }"})
+    assert report.summary == "1 unchanged"
+    assert "--update" in report.outcomes[0].message
+    assert import_files(workspace, {}, update=True)[1].summary == "1 updated"
+    assert dataset.page("a").lines[0].size == 30

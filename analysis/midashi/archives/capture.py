@@ -14,7 +14,7 @@ import msgspec
 
 from midashi.archives.bodies import decoded_body
 from midashi.errors import PageError
-from midashi.page.assets import join_url
+from midashi.page.assets import is_url, join_url
 from midashi.page.encoding import decode
 
 MAX_REDIRECTS = 10
@@ -25,10 +25,6 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 _PAGE_OPENING = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?:<[?!][^<]*+)*+<(?:html|head)\b|\W{0,20}<!doctype html", re.IGNORECASE
 )
-
-
-def is_url(text: str) -> bool:
-    return text.lower().startswith(("http://", "https://"))
 
 
 def url_key(url: str) -> bytes:

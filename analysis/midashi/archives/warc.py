@@ -12,10 +12,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from midashi.archives.bodies import zstd
-from midashi.archives.capture import Capture, Response, is_url, url_key
+from midashi.archives.capture import Capture, Response, url_key
 from midashi.archives.zips import check_expansion
 from midashi.errors import PageError
-from midashi.page.assets import MAX_ASSET_BYTES
+from midashi.page.assets import MAX_ASSET_BYTES, is_url
 from midashi.wording import counted
 
 Causes = list[tuple[str, str]]

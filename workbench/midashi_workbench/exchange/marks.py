@@ -6,7 +6,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from midashi.errors import MidashiError
-from midashi.structure import LAYER_FIELDS, LAYERS, Layer, Span, Structure, statement
+from midashi.structure import LAYER_FIELDS, LAYERS, Layer, Span, Structure, spans_in, statement
 from midashi_workbench.store.annotations import (
     GOLD,
     Annotation,
@@ -127,12 +127,8 @@ def _statements(marks: Structure, layer: Layer) -> object:
 
 
 def _spans(marks: Structure) -> Iterator[tuple[str, Span]]:
-    for heading in marks.headings or ():
-        yield "heading", heading.span
-        yield "scope", heading.scope or heading.span
-    for repeat in marks.repeats or ():
-        yield from (("block", block) for block in repeat.blocks)
-    yield from (("segment", segment.span) for segment in marks.segments or ())
-    yield from (("content", part.span) for part in marks.content or ())
-    yield from (("scored range", span) for span in marks.scored or ())
-    yield from (("visible range", span) for span in marks.visible or ())
+    for layer in LAYERS:
+        what = "block" if layer == "repeats" else layer.removesuffix("s")
+        yield from ((what, span) for mark in marks.marks(layer) for span in spans_in(mark))
+    yield from (("scope", heading.scope) for heading in marks.headings or () if heading.scope)
+    yield from (("range", span) for span in (*(marks.scored or ()), *(marks.visible or ())))

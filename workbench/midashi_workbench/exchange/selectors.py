@@ -9,15 +9,26 @@ from msgspec.structs import replace
 from turbohtml import Document, Element, parse
 
 from midashi.errors import MidashiError
-from midashi.page import Page, parse_page
+from midashi.page import Box, Page, parse_page
+from midashi.page.css.values import split_list
 from midashi.page.marks import completed
-from midashi.structure import Content, Heading, Layer, Repeat, Segment, Span, Structure, outer_first
+from midashi.structure import (
+    Content,
+    Heading,
+    Layer,
+    Repeat,
+    Segment,
+    Span,
+    Structure,
+    outer_first,
+    parents,
+)
 from midashi.systems.scopes import ranked_scopes
 from midashi_workbench.exchange.marks import store_gold
 from midashi_workbench.store.datasets import Dataset
 
 _XPATH = re.compile(r"\(*\s*(/|\./|id\()")
-_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|\\.|.""", re.DOTALL)
+_RANKS = {f"h{rank}": rank for rank in range(1, 7)}
 
 
 def select(document: Document, selector: str) -> list[Element]:
@@ -90,38 +101,23 @@ def gold_from_selectors(
     return written, "; ".join(notes)
 
 
+def _boxes(page: Page, selector: str) -> list[Box]:
+    found = select(page.document, selector)
+    return [page.boxes[page.box_of[element]] for element in found if element in page.box_of]
+
+
 def _spans(page: Page, selector: str) -> list[Span]:
-    boxes = (
-        page.boxes[page.box_of[e]] for e in select(page.document, selector) if e in page.box_of
-    )
-    return sorted({box.span for box in boxes if box.start < box.end}, key=outer_first)
+    spans = {box.span for box in _boxes(page, selector) if box.start < box.end}
+    return sorted(spans, key=outer_first)
 
 
 def _scopes(page: Page, titles: list[Span], selector: str) -> Sequence[Span | None]:
-    """In a list of selectors, each outranks the next. Tags rank by their number in any order."""
-    parts = _listed(selector)
-    if len(parts) < 2:
-        return [None] * len(titles)
-    if all(re.search(r"\bh[1-6]$", part, re.IGNORECASE) for part in parts):
-        numbers = [int(part[-1]) for part in parts]
-    else:
-        numbers = list(range(len(parts)))
-    ranked = sorted(zip(numbers, parts, strict=True), reverse=True)
-    ranks = {span: number for number, part in ranked for span in _spans(page, part)}
-    return ranked_scopes(titles, len(page.text), [ranks.get(title, len(parts)) for title in titles])
-
-
-def _listed(selector: str) -> list[str]:
-    """The parts of a CSS list or an XPath union."""
-    separator = "|" if _XPATH.match(selector.strip()) else ","
-    parts, depth = [""], 0
-    for token in _TOKEN.findall(selector):
-        depth += (token in ("(", "[")) - (token in (")", "]"))
-        if token == separator and not depth:
-            parts.append("")
-        else:
-            parts[-1] += token
-    return [part.strip() for part in parts]
+    """A list such as `h1,h2,h3` ranks its titles. Other elements have no rank to go by."""
+    if not _XPATH.match(selector.strip()) and len(split_list(selector, ",")) > 1:
+        ranks = {box.span: _RANKS.get(box.tag, 0) for box in reversed(_boxes(page, selector))}
+        if all(map(ranks.get, titles)):
+            return ranked_scopes(titles, len(page.text), [ranks[title] for title in titles])
+    return [None] * len(titles)
 
 
 def _with_remainders(spans: list[Span]) -> list[Span]:
@@ -136,8 +132,4 @@ def _with_remainders(spans: list[Span]) -> list[Span]:
 
 
 def _outermost(spans: list[Span]) -> list[Span]:
-    outermost: list[Span] = []
-    for span in spans:
-        if not outermost or span[0] >= outermost[-1][1]:
-            outermost.append(span)
-    return outermost
+    return [span for span, parent in zip(spans, parents(spans), strict=True) if parent is None]

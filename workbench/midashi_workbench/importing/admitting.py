@@ -18,7 +18,7 @@ from midashi_workbench.importing.outcomes import FileOutcome, FileResult, joined
 from midashi_workbench.importing.recapture import Recapture, earlier_capture, namesakes
 from midashi_workbench.importing.sheets import SheetRow
 from midashi_workbench.importing.sources import LONGEST_ID_BYTES, wanted_id
-from midashi_workbench.store.datasets import Dataset, Manifest, PageEntry
+from midashi_workbench.store.datasets import ORIGINAL_FILE, Dataset, Manifest, PageEntry
 
 
 class _Admission(NamedTuple):
@@ -132,9 +132,10 @@ class Admitter:
                 dataset.adopt_page(known.id, page.folder)
                 note = "its snapshot was missing or changed, and is restored"
                 return _Admission(known.id, "updated", note)
-            return _Admission(
-                known.id, "unchanged", f"equal to {known.id}" * (known.source != new.source)
-            )
+            note = f"equal to {known.id}" * (known.source != new.source)
+            if known.snapshot_sha256 != new.snapshot_sha256:
+                note = "it was frozen with other assets or rules (--update freezes it again)"
+            return _Admission(known.id, "unchanged", note)
         if recapture:
             return self._replace(index, recapture)
         if removed := self._equal(index, page, removed=True):
@@ -184,7 +185,7 @@ class Admitter:
         new, wanted = page.entry, wanted_id(page.entry.source)
         equal = index.having("snapshot_sha256", new.snapshot_sha256, removed=removed)
         if not page.gold:
-            return next(equal, None)
+            return next(equal, None) or self._frozen_otherwise(index, page, removed=removed)
         # A corpus may label one page twice, under two names.
         entries = list(equal)
         exact = [entry for entry in entries if entry.id == wanted or entry.source == new.source]
@@ -195,6 +196,17 @@ class Admitter:
             return next(iter(found), None)
         # It was frozen by another release, or with other assets.
         return namesake if namesake.text_sha256 == new.text_sha256 else None
+
+    def _frozen_otherwise(
+        self, index: DatasetIndex, page: FrozenPage, *, removed: bool
+    ) -> PageEntry | None:
+        """The same file as another release froze it, or with other assets."""
+        new, original = page.entry, page.folder / ORIGINAL_FILE
+        for entry in () if self.update else index.having("source", new.source, removed=removed):
+            is_candidate = entry.text_sha256 == new.text_sha256 and entry.id not in self.met
+            if is_candidate and self.dataset.original(entry.id)[0] == original.read_bytes():
+                return entry
+        return None
 
     def _finish(self, page: FrozenPage, placed: _Admission) -> FileOutcome:
         """Marks are written once the manifest lists their page."""

@@ -12,11 +12,12 @@ from tempfile import mkdtemp
 from typing import IO, NamedTuple
 
 from midashi.archives import is_archive_name, read_archives
-from midashi.archives.capture import is_url, opens_as_page
+from midashi.archives.capture import opens_as_page
 from midashi.archives.contents import ZIP_IN_ZIP
 from midashi.archives.zips import save_inside, unpack_zip
 from midashi.errors import MidashiError, PageError
 from midashi.page import FolderAssets
+from midashi.page.assets import is_url
 from midashi.page.files import files_under, is_page_name
 from midashi.progress import Progress
 from midashi.wording import counted

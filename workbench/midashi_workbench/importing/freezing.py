@@ -1,24 +1,24 @@
 """The work on one source, which any process can do: read it, freeze it, stage its files."""
 
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from typing import Protocol
 from urllib.parse import unquote
 
 from msgspec.structs import replace as changed
 
-from midashi.archives.capture import is_url
 from midashi.batch import Failure
 from midashi.errors import MidashiError, PageError
 from midashi.page import Assets, FolderAssets, Page, parse_page, require_text
-from midashi.page.assets import base_url, join_url
+from midashi.page.assets import base_url, is_url, join_url
 from midashi.page.document import gunzip, read_markup
 from midashi.page.encoding import decode
 from midashi_workbench.exchange.portable import PortableGold, read_portable_gold
 from midashi_workbench.importing.embedding import is_asset
+from midashi_workbench.importing.outcomes import joined_notes
 from midashi_workbench.importing.sites import (
     declared_site,
     saved_from,
@@ -46,9 +46,8 @@ class Fetched:
     warning: str = ""
 
 
-class Renderer(Protocol):
-    def __call__(self, page: Fetched, /) -> bytes:
-        """The page's markup in UTF-8, after its scripts have run."""
+Renderer = Callable[[Fetched], bytes]
+"""Gives the page's markup in UTF-8, after its scripts have run."""
 
 
 @dataclass(frozen=True)
@@ -154,10 +153,8 @@ def _freeze(
         entry = changed(
             entry, category=gold.category, query=gold.query, split=gold.split or entry.split
         )
-    warnings = filter(None, (fetched.warning, _garbling(page.text, used_encoding)))
-    return FrozenPage(
-        folder, entry, gold, "; ".join(warnings), frozenset(filter(None, paths.values()))
-    )
+    warning = joined_notes(fetched.warning, _garbling(page.text, used_encoding))
+    return FrozenPage(folder, entry, gold, warning, frozenset(filter(None, paths.values())))
 
 
 def zipped(files: dict[str, bytes]) -> bytes:

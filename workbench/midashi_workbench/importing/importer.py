@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from time import monotonic
@@ -127,7 +128,6 @@ class _Importer:
         self.seen: set[object] = set()
         self.files_used: set[Path] = set()
         self.done = self.total = 0
-        self.web: Web | None = None
 
     def import_pages(self, sources: list[Source]) -> None:
         render = None
@@ -226,14 +226,12 @@ class _Importer:
                 with warnings.catch_warnings(action="ignore"):  # That work was cancelled.
                     results.close()
         for source in (source for source in sources if source.is_live):
-            live = replace(source, assets=source.assets or self._web().visit(source.url))
+            live = replace(source, assets=source.assets or self._web.visit(source.url))
             yield source, freeze_source(live, next(folders), encoding, render)
 
+    @cached_property
     def _web(self) -> "Web":
-        if self.web is None:
-            from midashi_workbench.importing.web import Web
+        from midashi_workbench.importing.web import Web
 
-            options = self.options
-            web = Web(self.scratch / "web", options.public_only, options.delay, options.timeout)
-            self.web = self.resources.enter_context(web)
-        return self.web
+        rules = self.options.public_only, self.options.delay, self.options.timeout
+        return Web(self.scratch / "web", self.resources, *rules)

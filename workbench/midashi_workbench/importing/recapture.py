@@ -5,8 +5,8 @@ from itertools import chain, islice
 
 from msgspec.structs import replace
 
-from midashi.archives.capture import is_url
 from midashi.page import IMAGE, Page, read_page
+from midashi.page.assets import is_url
 from midashi.structure import Layer, Structure
 from midashi.wording import counted
 from midashi_workbench.importing.alignment import CaptureAlignment

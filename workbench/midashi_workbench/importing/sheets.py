@@ -12,9 +12,9 @@ from zipfile import BadZipFile
 
 from turbohtml.detect import Detection, detect
 
-from midashi.archives.capture import is_url
 from midashi.archives.zips import check_zip_size
 from midashi.errors import MidashiError
+from midashi.page.assets import is_url
 from midashi.page.document import read_markup
 from midashi.page.encoding import decode
 from midashi.page.files import is_page_name

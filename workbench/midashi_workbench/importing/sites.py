@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from publicsuffixlist import PublicSuffixList
 from turbohtml import Document
 
-from midashi.archives.capture import is_url
+from midashi.page.assets import is_url
 
 _SAVED_FROM = re.compile(
     r"saved from url=\(\d+\)(https?://\S+)"

@@ -6,9 +6,10 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from midashi.archives import is_archive_name
-from midashi.archives.capture import Capture, is_url
+from midashi.archives.capture import Capture
 from midashi.errors import MidashiError
 from midashi.page import FolderAssets
+from midashi.page.assets import is_url
 from midashi.page.files import is_page_name
 from midashi_workbench.importing.sites import without_password
 from midashi_workbench.store.files import checked_name

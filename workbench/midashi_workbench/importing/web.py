@@ -9,15 +9,16 @@ from email.utils import mktime_tz, parsedate_tz
 from functools import cached_property
 from ipaddress import IPv6Address, ip_address, ip_network
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import httpx
 from socksio import SOCKSError
 
 from midashi import __version__
 from midashi.archives.bodies import check_size
-from midashi.archives.capture import Capture, Response, is_url
+from midashi.archives.capture import Capture, Response
 from midashi.errors import PageError
+from midashi.page.assets import is_url
 
 MAX_REQUESTS_A_PAGE = 2000
 TIMEOUTS_A_PAGE = 10
@@ -39,20 +40,16 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast
 
 
+@dataclass
 class Web:
     """One import's connections, and the responses that its pages share."""
 
-    def __init__(self, folder: Path, public_only: bool, delay: float, timeout: float) -> None:
-        self.folder, self.public_only = folder, public_only
-        self.delay, self.timeout = delay, timeout
-        self._last_page: dict[str, float] = {}
-        self._resources = ExitStack()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._resources.close()
+    folder: Path
+    resources: ExitStack
+    public_only: bool
+    delay: float
+    timeout: float
+    _last_page: dict[str, float] = field(default_factory=dict)
 
     @cached_property
     def _client(self) -> httpx.Client:
@@ -68,7 +65,7 @@ class Web:
                 f"the environment's proxy or certificate settings cannot be used ({error}). "
                 "A proxy's address starts with http://, https:// or socks5://"
             ) from None
-        return self._resources.enter_context(client)
+        return self.resources.enter_context(client)
 
     def visit(self, url: str) -> "PageRequests":
         """A page on the internet never leads into the user's own network."""
