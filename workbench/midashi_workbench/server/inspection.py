@@ -19,7 +19,7 @@ from midashi.systems.repeats.parameters import RepeatParameters
 from midashi_workbench.evaluation import inspection
 from midashi_workbench.server import access, snapshots
 from midashi_workbench.server.context import served, viewer_of
-from midashi_workbench.store.systems import find_system
+from midashi_workbench.store.systems import base_name, find_system
 
 _REPORTS = {
     "lines": inspection.lines_report,
@@ -38,7 +38,10 @@ def report(request: Request) -> Response:
     page, step = dataset.page(page_id), request.path_params["step"]
     settings = dict(request.query_params)
     if step == "learned":
-        system = find_system(served().workspace, settings.get("system", "learned"))
+        workspace, name = served().workspace, settings.get("system", "learned")
+        if base_name(workspace, name) != "learned":
+            raise MidashiError(f"{name} is not learned, or a system trained from it.")
+        system = find_system(workspace, name)
         system(page, layers=())  # One that can no longer run says why.
         explanations, question = _explained(page, system.model), settings.get("question", "")
         return snapshots.json_response(inspection.learned_report(page, explanations, question))
