@@ -30,7 +30,7 @@ from midashi_workbench.store.annotations import GOLD, authors, read_annotation
 from midashi_workbench.store.answers import AnswerStore, ReplyStore
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.gold import read_gold
-from midashi_workbench.store.guideline import DEFAULT_VERSION, guideline_version, read_guideline
+from midashi_workbench.store.guideline import default_guideline, guideline_version, read_guideline
 from midashi_workbench.store.systems import (
     base_name,
     display_names,
@@ -168,7 +168,7 @@ def dataset_system(dataset: Dataset, name: str) -> System:
 def _guideline(dataset: Dataset) -> str:
     """In each language that the team has written it in, else in English."""
     guideline = read_guideline(dataset, guideline_version(dataset))
-    default = read_guideline(dataset, DEFAULT_VERSION)
+    default = default_guideline()
     written = [code for code, lines in guideline.lines.items() if lines != default.lines.get(code)]
     return "\n\n".join(map(guideline.text, written or ["en"]))
 

@@ -26,7 +26,6 @@ from midashi.systems.predictions import (
 from midashi.systems.rivals import is_installed
 from midashi_workbench.store import journal
 from midashi_workbench.store.annotations import GOLD
-from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.files import (
     Record,
     StoreError,
@@ -38,7 +37,7 @@ from midashi_workbench.store.files import (
     write_atomically,
     write_record,
 )
-from midashi_workbench.store.guideline import DEFAULT_VERSION, read_guideline
+from midashi_workbench.store.guideline import default_guideline
 from midashi_workbench.store.old_models import with_saved_model
 from midashi_workbench.store.workspace import Workspace
 
@@ -277,7 +276,7 @@ def _no_such_system(workspace: Workspace, name: str) -> MidashiError:
 
 def _base(workspace: Workspace, name: str) -> System:
     if name == LLM and not is_own_code(name):
-        return llm_system(read_guideline(Dataset(workspace, "any"), DEFAULT_VERSION).text("en"))
+        return llm_system(default_guideline().text("en"))
     if name in (*BUILT_IN, *OPTIONAL) and not is_own_code(name):
         return load_system(name)
     return own_code(workspace, name).system()
