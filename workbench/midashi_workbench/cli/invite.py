@@ -1,10 +1,10 @@
-import sys
 from pathlib import Path
 from typing import get_args
 
 import click
 
 from midashi.errors import MidashiError
+from midashi_workbench.cli.confirming import can_ask, confirm, yes_option
 from midashi_workbench.cli.options import choice, workspace_option
 from midashi_workbench.cli.terminal import note, print_row
 from midashi_workbench.server.sign_in import checked_address, invitation_link
@@ -19,9 +19,15 @@ from midashi_workbench.store.workspace import Workspace
 @click.option(
     "--url", metavar="URL", help="The workbench's address. Default: where it was last shared."
 )
+@yes_option
 @workspace_option
 def command(
-    name: str | None, role: people.Role | None, revoke: bool, url: str | None, workspace: Path
+    name: str | None,
+    role: people.Role | None,
+    revoke: bool,
+    url: str | None,
+    yes: bool,
+    workspace: Path,
 ) -> None:
     """It ends their earlier link. With no NAME, lists who is invited."""
     store = Workspace(workspace)
@@ -41,9 +47,8 @@ def command(
     address = checked_address(url) if url else people.shared_address(store)
     earlier = next((i.role for i in people.invitations(store) if i.name == name), None)
     role = role or earlier or "annotator"
-    if earlier and sys.stdin and sys.stdin.isatty():
-        question = f"{name} is already invited, as {earlier}. Void their link for one as {role}?"
-        click.confirm(question, abort=True, err=True)
+    if earlier and not yes and can_ask():
+        confirm(f"{name} is already invited, as {earlier}. Void their link for one as {role}?")
     secret = people.invite(store, name, role)
     print_row(invitation_link(address or "http://localhost:8501", secret))
     void = " Their earlier link is void." if earlier else ""

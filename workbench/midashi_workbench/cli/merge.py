@@ -1,4 +1,3 @@
-import sys
 from typing import get_args
 
 import click
@@ -6,6 +5,7 @@ import click
 from midashi.batch import Workers
 from midashi.errors import MidashiError
 from midashi.wording import counted
+from midashi_workbench.cli.confirming import can_ask, confirm, yes_option
 from midashi_workbench.cli.dataset_options import (
     chosen_layers,
     dataset_options,
@@ -36,6 +36,7 @@ from midashi_workbench.teamwork.merging import MergeRule, merge_dataset
 @click.option("--replace-merged", is_flag=True, help="Give up gold that the other rule made.")
 @click.option("--replace", is_flag=True, help="Give up imported, edited and adjudicated gold too.")
 @click.option("--dry-run", is_flag=True, help="List what would change, and store nothing.")
+@yes_option
 @jobs_option
 def command(
     dataset: Dataset,
@@ -46,6 +47,7 @@ def command(
     replace_merged: bool,
     replace: bool,
     dry_run: bool,
+    yes: bool,
     jobs: int | None,
 ) -> None:
     """Gold that a page has is kept, unless a rule made it and it is out of date."""
@@ -61,12 +63,11 @@ def command(
         workers=Workers(jobs),
     )
     losing = plan.pages_losing_gold
-    asks = bool(losing and not dry_run and sys.stdin and sys.stdin.isatty())
+    asks = losing and not (dry_run or yes) and can_ask()
     if plan.changes and (dry_run or asks):
         Output().write([plan.pages_table()])
     if asks:
-        question = f"This replaces or withdraws gold on {counted(len(losing), 'page')}. Go on?"
-        click.confirm(question, abort=True, err=True)
+        confirm(f"This replaces or withdraws gold on {counted(len(losing), 'page')}. Go on?")
     if not dry_run:
         plan.carry_out()
     if plan.outcomes:
