@@ -18,6 +18,7 @@ from midashi.output.outline import to_outline
 from midashi.output.predictions import prediction
 from midashi.output.sections import Section, markdown, sections
 from midashi.page import Page, parse_page, require_text
+from midashi.page.encoding import is_garbled
 from midashi.structure import Layer, Structure
 from midashi.systems import DEFAULT_SYSTEM, Setting, System, load_system
 
@@ -110,6 +111,8 @@ def analyze(
     if url and url != page.url:
         page = replace(page, url=url)
     require_text(page)
+    if page is not source:
+        _warn_if_garbled(page, name or "the page")
     return Analysis(page, chosen(page, layers), name)
 
 
@@ -136,7 +139,16 @@ def analyze_all(
             except PageError as error:
                 warnings.warn(f"{name}: {error}", stacklevel=2)
             else:
+                _warn_if_garbled(analysis.page, name)
                 yield replace(analysis, source=name)
+
+
+def _warn_if_garbled(page: Page, name: str) -> None:
+    if is_garbled(page.text):
+        warnings.warn(
+            f"{name} is garbled as {page.document.encoding}: name its encoding to read_page",
+            stacklevel=3,
+        )
 
 
 def _system(system: str | System, settings: dict[str, Setting]) -> System:

@@ -1,6 +1,6 @@
 """How often each way to choose an encoding gives a page's true text.
 
-python -m tests.benchmarks.charsets corpora
+python -m tests.benchmarks.charsets corpora [STEP]
 """
 
 import re
@@ -47,12 +47,14 @@ def saved_forms(markup, number):
         if not body.isascii() and (true == "utf-8" or "\ufffd" in decode(body, "utf-8")):
             yield "right declaration", f"<meta charset={true}>".encode() + body, true
             yield "right, one stray byte", f"<meta charset={true}>".encode() + body + b"\xff", true
-            yield "wrong declaration", f"<meta charset={wrong}>".encode() + body, true
+            kind = "Latin-1" if true == "windows-1252" else "UTF-8 or Japanese"
+            yield f"wrong, on {kind}", f"<meta charset={wrong}>".encode() + body, true
 
 
 def main():
     counts = defaultdict(Counter)
-    for number, path in enumerate(sorted(Path(sys.argv[1]).glob("*/*/page.html"))):
+    step = int(sys.argv[2]) if sys.argv[2:] else 1
+    for number, path in enumerate(sorted(Path(sys.argv[1]).glob("*/*/page.html"))[::step]):
         for form, data, true in saved_forms(path.read_text("utf-8-sig"), number):
             text = decode(data, true)
             counts[form].update(["all", *(name for name in READERS if READERS[name](data) == text)])

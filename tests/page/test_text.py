@@ -1,17 +1,22 @@
 import gzip
 import io
 import zipfile
+from itertools import permutations
 
 import pytest
+from click.testing import CliRunner
 
+from midashi.api import analyze, analyze_all
 from midashi.errors import PageError
 from midashi.page import IMAGE, document, parse_page, read_page
 from midashi.page.document import page_text, parse_document
+from midashi_workbench.cli.analyze import command
 
 JAPANESE = (
     "<title>案内</title><h1>図書館の利用案内</h1><p>本を借りるときは、利用者カードをお持ちください。"
     "<p>■開館時間は午前九時から午後七時までです。"
 )
+JAPANESE_CODECS = ("utf-8", "shift_jis", "euc-jp", "iso-2022-jp")
 RUSSIAN = "<h1>Правила библиотеки</h1><p>Чтобы взять книгу, принесите свой читательский билет."
 FRENCH = "<h1>Règlement de la bibliothèque</h1><p>L’entrée coûte 2 € pour les élèves, même en été."
 
@@ -65,13 +70,9 @@ def test_every_encoding_gives_the_same_page(markup, codec, declared):
 @pytest.mark.parametrize(
     ("markup", "codec", "wrong"),
     [
-        (JAPANESE, "euc-jp", "shift_jis"),
-        (JAPANESE, "shift_jis", "utf-8"),
-        (JAPANESE, "shift_jis", "iso-8859-1"),
-        (JAPANESE, "utf-8", "euc-jp"),
-        (FRENCH, "utf-8", "iso-8859-1"),
-        (FRENCH, "windows-1252", "utf-8"),
-        (RUSSIAN, "windows-1251", "utf-8"),
+        *((JAPANESE, codec, wrong) for codec, wrong in permutations(JAPANESE_CODECS, 2)),
+        *((JAPANESE, codec, "iso-8859-1") for codec in JAPANESE_CODECS),
+        *((FRENCH, "utf-8", wrong) for wrong in ("iso-8859-1", "shift_jis", "euc-jp")),
     ],
 )
 def test_a_wrong_declaration_gives_way_to_the_bytes(markup, codec, wrong):
@@ -85,6 +86,21 @@ def test_a_wrong_declaration_gives_way_to_the_bytes(markup, codec, wrong):
 def test_a_stray_byte_does_not_overrule_a_right_declaration(codec):
     page = parse_page(f"<meta charset={codec}>{JAPANESE}".encode(codec) + b"\xff")
     assert page.text == parse_page(JAPANESE).text + "\ufffd"
+
+
+def test_a_wrong_declaration_that_the_bytes_cannot_disprove_is_warned_of(tmp_path):
+    markup = f"<meta charset=utf-8>{FRENCH}<p>{'Plain words. ' * 200}"
+    (path := tmp_path / "a.html").write_bytes(markup.encode("cp1252"))
+    with pytest.warns(UserWarning, match="garbled as UTF-8"):
+        analyze(path, "tags")
+    with pytest.warns(UserWarning, match="a.html is garbled"):
+        list(analyze_all(path, system="tags"))
+    arguments = [str(path), "--system", "tags"]
+    assert "try --encoding" in CliRunner().invoke(command, arguments).stderr
+    named = CliRunner().invoke(command, [*arguments, "--encoding", "latin1"])
+    assert ("Règlement" in named.stdout, named.stderr) == (True, "")
+    path.write_bytes(markup.encode() + b"\xff")
+    assert CliRunner().invoke(command, arguments).stderr == ""
 
 
 def test_a_named_encoding_overrides_the_declared_one():

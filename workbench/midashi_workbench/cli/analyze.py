@@ -13,6 +13,7 @@ from midashi.errors import MidashiError
 from midashi.output.outline import is_mostly_main
 from midashi.page import Page
 from midashi.page.document import MAX_PAGE_BYTES, gunzip
+from midashi.page.encoding import is_garbled
 from midashi.systems import BUILT_IN, DEFAULT_SYSTEM, OPTIONAL, System, load_system
 from midashi.systems.numbered_lines import numbered_lines
 from midashi_workbench.cli import lasting_imports
@@ -83,12 +84,14 @@ def command(
         printer = _Printer(chosen, form, main, size or CHUNK_SIZE, url, several=len(tasks) > 1)
         is_wrapped = form == "xml" and printer.several
         click.echo("<pages>\n" * is_wrapped, nl=False)
-        results = map_pages(printer.printed, tasks, workers, encoding=encoding)
+        results = map_pages(printer, tasks, workers, encoding=encoding)
         for (_, source), result in zip(tasks, results, strict=True):
             if isinstance(result, Failure):
                 failed = name_problems([f"{source}: {result.message}"])
             else:
-                click.echo(result, nl=False)
+                printed, warnings = result
+                note(*warnings)
+                click.echo(printed, nl=False)
         click.echo("</pages>\n" * is_wrapped, nl=False)
     fail_on(failed=failed)
 
@@ -114,7 +117,12 @@ class _Printer:
     several: bool
     """Each page's text is then headed by its source."""
 
-    def printed(self, page: Page, source: str) -> bytes:
+    def __call__(self, page: Page, source: str) -> tuple[bytes, list[str]]:
+        """What to print of a page, and any warning."""
+        warning = f"{source}: its text is garbled as {page.document.encoding}: try --encoding"
+        return self._printed(page, source), [warning] if is_garbled(page.text) else []
+
+    def _printed(self, page: Page, source: str) -> bytes:
         if self.form in ("sections", "chunks", "jsonl"):
             lines = msgspec.json.Encoder().encode_lines(self._records(page, source))
             return _CONTROL_IN_JSON.sub(lambda control: rb"\u%04x" % ord(control[1]), lines)
