@@ -7,6 +7,7 @@ from midashi.batch import Workers
 from midashi.errors import MidashiError
 from midashi.reporting.table import Table
 from midashi.scoring.spans import Matching
+from midashi_workbench.cli import lasting_imports
 from midashi_workbench.cli.dataset_options import (
     average_option,
     dataset_options,
@@ -120,7 +121,8 @@ def checked_tables(evaluation: Evaluation, layout: Layout) -> tuple[list[Table],
     note(*stored_answers(evaluation))
     if not evaluation.layers:
         raise MidashiError(why_empty(evaluation))
-    return result_tables(evaluation, layout), failed
+    with lasting_imports():  # The first table loads pandas.
+        return result_tables(evaluation, layout), failed
 
 
 def _system_names(workspace: Workspace, names: list[str], settings: dict[str, str]) -> list[str]:
