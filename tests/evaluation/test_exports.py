@@ -91,9 +91,12 @@ def test_a_table_is_a_data_frame_that_keeps_its_notes_when_it_is_reshaped():
     assert {"<F>", "System", "0.75", "a note"} <= set(in_notebook.itertext())
 
 
-def test_a_grouped_table_is_exported_with_its_groups():
-    table = Table("", ["System", "F"], [["a", 0.5], ["a", 0.25]]).groupby("System").mean()
-    assert export_tables([table], "csv").decode("utf-8-sig").split() == ["System,F", "a,0.375"]
+def test_a_grouped_or_pivoted_table_is_exported_with_its_labels():
+    table = Table("", ["Page", "System", "F"], [["p", "a", 0.5], ["q", "a", 0.25]])
+    means = table.groupby("System").mean(numeric_only=True)
+    by_page = table.pivot(index="Page", columns="System", values="F")
+    assert export_tables([means], "csv").decode("utf-8-sig").split() == ["System,F", "a,0.375"]
+    assert export_tables([by_page], "csv").decode("utf-8-sig").split()[:2] == ["Page,a", "p,0.5"]
 
 
 @pytest.mark.parametrize("table_format", TABLE_FORMATS)

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from midashi.errors import MidashiError
 from midashi.reporting.latex import latex_table
-from midashi.reporting.table import DASH, Cell, Table, without_repeated_notes
+from midashi.reporting.table import DASH, Cell, Table, as_table, without_repeated_notes
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
@@ -22,19 +25,20 @@ class TableFormat(NamedTuple):
     write: Callable[[Sequence[Table]], bytes]
 
 
-def export_tables(tables: Iterable[Table], table_format: str) -> bytes:
+def export_tables(tables: Iterable["DataFrame"], table_format: str) -> bytes:
     if table_format not in TABLE_FORMATS:
         raise MidashiError(f"There is no format {table_format}. Use {', '.join(TABLE_FORMATS)}.")
     return TABLE_FORMATS[table_format].write([_on_one_line(table) for table in tables])
 
 
-def _on_one_line(table: Table) -> Table:
+def _on_one_line(frame: "DataFrame") -> Table:
     """Line breaks would break rows, and other control characters drive terminals."""
 
     def line(text: str) -> str:
         return _CONTROL.sub(" ", text)
 
-    if any(table.index.names):  # As after `set_index` or `groupby`.
+    table = frame if isinstance(frame, Table) else as_table(frame)
+    if any(table.index.names) or table.index.dtype.kind != "i":  # As after `groupby` or `pivot`.
         table = table.reset_index()
     return Table(
         line(table.title),

@@ -122,14 +122,7 @@ class Table(DataFrame):
 
     @property
     def _constructor(self) -> Callable[..., "Table"]:
-        """How pandas makes the result of an operation."""
-
-        def make(*args: Any, **options: Any) -> Table:
-            table = Table.__new__(Table)
-            super(Table, table).__init__(*args, **options)
-            return table
-
-        return make
+        return as_table  # How pandas makes the result of an operation.
 
     def __reduce__(self) -> tuple[object, ...]:
         return Table.__new__, (Table,), self.__getstate__()
@@ -142,6 +135,13 @@ class Table(DataFrame):
         frame = super()._repr_html_() or ""  # type: ignore[misc]
         notes = "".join(f"<div><small>{escape(line)}</small></div>" for line in self.footer)
         return f"<b>{escape(self.title)}</b>{frame}{notes}"
+
+
+def as_table(*args: Any, **options: Any) -> Table:
+    """One without title or notes, from whatever makes a DataFrame."""
+    table = Table.__new__(Table)
+    super(Table, table).__init__(*args, **options)
+    return table
 
 
 @cache
