@@ -180,6 +180,17 @@ def test_no_screen_enters_a_locked_open_set_unasked(server, tab):
     assert [use.what for use in open_uses(dataset)] == ["diff tags"]
 
 
+def test_a_set_chosen_before_the_lock_is_forgotten(server, tab):
+    dataset = small_dataset(server.workspace, "locked-later")
+    tab.goto(f"{server.url}/evaluate?dataset=locked-later&systems=tags&split=both")
+    expect(tab.get_by_role("figure", name=HEADINGS)).to_contain_text("open")
+    open_tab(tab, "Tune")
+    expect(tab.get_by_text("Search tries")).to_be_visible()
+    dataset.lock_split(locked=True)
+    open_tab(tab, "Evaluate")
+    expect(tab.get_by_role("figure", name=HEADINGS)).to_contain_text("The open set is locked")
+
+
 def test_the_diff_shows_the_gold_where_the_system_failed(server, tab):
     dataset = small_dataset(server.workspace, "failed")
     line = json.dumps(prediction(dataset.page("a"), GOLD, "a"))

@@ -64,7 +64,6 @@ TABLE_CSS = """
   border-block: 1.5px solid var(--rule); }
 .results th { font-weight: 600; border-bottom: 1px solid var(--rule); vertical-align: bottom; }
 .results th, .results td { padding: .22rem .7rem; text-align: left; }
-@media (width < 1100px) { .results th, .results td { padding-inline: .45rem; } }
 .results .ruled { border-top: 1px solid color-mix(in srgb, currentColor 18%, transparent); }
 .results td.number, .results .short { white-space: nowrap; }
 .results .number { text-align: right; }
@@ -74,4 +73,8 @@ TABLE_CSS = """
 .results p, .results details { font-size: .8rem; opacity: .75; margin: .25rem 0 0; max-width: 60rem;
   overflow-wrap: anywhere; }
 .results summary { cursor: pointer; }
+@media (width < 1100px) {
+  .results table { font-size: .85rem; }
+  .results th, .results td { padding-inline: .4rem; }
+}
 """

@@ -95,8 +95,6 @@ class PageSelection:
             self._log(what, None)
         return self.entries
 
-    log_use = take
-
     @cached_property
     def _sets(self) -> dict[str, Split]:
         return {entry.id: entry.split for entry in self.entries}

@@ -33,7 +33,7 @@ from midashi_workbench.views.parts.sets import choose_set
 
 
 def show() -> None:
-    columns = iter(st.columns([1.2, 1.45, 2.2, 1.4, 1.3, 1.15, 1.05]))
+    columns = iter(st.columns([1.2, 1.1, 2.3, 1.45, 1.3, 1.35, 1.05]))
     with next(columns):
         dataset = choose_dataset()
     with next(columns):

@@ -57,16 +57,17 @@ _KIND_COLUMNS = (*map(str.capitalize, ERROR_KINDS), "Errors")
 
 
 def show() -> None:
-    columns = st.columns([1.5, 1.6, 5.2, 3.5], vertical_alignment="bottom")
-    with columns[0]:
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    with row.container(width=150):
         dataset = choose_dataset()
-    with columns[1]:
-        memory = f"asked set of {dataset.name}"
+    with row.container(width=105):
+        # What was chosen before the lock is no request for a locked open set.
+        memory = f"asked set of {dataset.name}, locked: {dataset.manifest.split_locked}"
         selection = choose_set(dataset, earlier=st.session_state.get(memory))
         st.session_state[memory] = selection.asked
-    with columns[2]:
+    with row.container():
         systems, drafted = _choose_systems(dataset)
-    buttons = columns[3].container(horizontal=True)
+    buttons = row.container(horizontal=True, gap="xsmall", width=315)
     ready = bool(drafted) and drafted != systems
     buttons.button("Evaluate", type="primary", disabled=not ready, on_click=_apply, args=[drafted])
     with buttons.popover("Options", icon=":material/tune:"):
@@ -175,7 +176,7 @@ def _show_layer(evaluation: Evaluation, layout: Layout, layer: Layer, tables: li
     st.caption(
         "Fa are false alarms, Miss is gold that was not found. Click a count for its errors."
     )
-    left, right = st.columns([2.15, 1])
+    left, right = st.columns([2.5, 1])
     right.container(key=f"chart-{layer}").altair_chart(
         metrics_chart(evaluation, [layer], layout, 1, 170), width="content"
     )

@@ -58,13 +58,13 @@ def _show_runs(dataset: Dataset) -> None:
     }
     listing = runs_table(runs).drop(columns="Dataset")
     listing.title = ""
-    listing.insert(0, " ", ["▸" * (id_ == run_id) for id_ in runs])
+    listing.insert(0, " ", ["→" * (id_ == run_id) for id_ in runs])
     with st.container(
         height=210 if len(runs) > LISTED_WITHOUT_SCROLLING else "content", border=False
     ):
         show_clickable_table(listing, links, "runs")
     run, user = runs[run_id], current_user()
-    selection, agreed = select_pages(dataset, run.split or "both", user), f"show run {run_id}"
+    selection, agreed = select_pages(dataset, "both", user), f"show run {run_id}"
     locked = is_locked_out(run, dataset)
     if selection.blind:
         st.info("Figures are hidden while you have pages of this dataset to mark blind.")
@@ -81,7 +81,7 @@ def _show_runs(dataset: Dataset) -> None:
 
 def _show_run(selection: PageSelection, run_id: str, run: RunRecord) -> None:
     dataset, tables = selection.dataset, recorded_tables(run)
-    split = selection.asked if is_locked_out(run, dataset) else run.split
+    split = run.split or ("both" if is_locked_out(run, dataset) else None)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**Run {run_id}**", width="content")
         repeat = st.button("Repeat", help="Run it again without the cache, and compare.")
@@ -98,7 +98,7 @@ def _show_run(selection: PageSelection, run_id: str, run: RunRecord) -> None:
                 seed=run.seed,
             )
         download_tables(tables, f"run-{run_id}", "run")
-        st.caption(f"`midashi runs repeat {run_id}`", width="content")
+        st.markdown(f"`midashi runs repeat {run_id}`", width="content")
     if repeat:
         with progress_bar("Scoring") as progress:
             user = User(selection.user.name)  # Each repeat is a use of its own.
