@@ -218,6 +218,15 @@ def test_the_summary_has_intervals_times_and_the_best_in_bold(dataset):
     assert table["ms a page"].gt(0).tolist() == [True, True, False]
 
 
+def test_a_wrong_parent_is_listed_with_both_parents(dataset):
+    def flat(page):
+        return Structure(headings=tuple(Heading(h.span, h.span) for h in GOLD.headings))
+
+    evaluation = evaluate(dataset, [flat], "closed")
+    (row, *_) = errors_table(evaluation, all_errors(evaluation)).records()
+    assert (row["Text"], row["Other side"]) == ("Part", "It belongs under “Title”, not at the top.")
+
+
 def test_the_summary_keeps_to_the_layers_on_which_systems_meet(demo_workspace):
     def metrics(*systems):
         evaluation = evaluate(Dataset(demo_workspace, "demo"), systems, "closed")

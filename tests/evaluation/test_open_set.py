@@ -11,7 +11,7 @@ from midashi.structure import Segment, Structure
 from midashi_workbench import evaluation
 from midashi_workbench.evaluation import Layout, evaluate, result_tables
 from midashi_workbench.evaluation.experiments import run_grid
-from midashi_workbench.evaluation.runs import record_run, repeat_run
+from midashi_workbench.evaluation.runs import record_run, repeat_run, show_run
 from midashi_workbench.evaluation.tuning.report import tuning_tables
 from midashi_workbench.evaluation.tuning.search import Search, tune
 from midashi_workbench.store.gold import write_gold
@@ -130,11 +130,14 @@ def test_a_screen_logs_a_use_once_a_visit(dataset):
 
 def test_a_run_from_before_the_lock_is_repeated_only_when_the_open_set_is_named(dataset):
     workspace = dataset.workspace
-    run = read_run(workspace, record_run(evaluate(dataset, ["tags"]), Layout(), "aki"))
+    run_id = record_run(evaluate(dataset, ["tags"]), Layout(), "aki")
+    run = read_run(workspace, run_id)
     dataset.lock_split(locked=True)
     with pytest.raises(MidashiError, match="--split both"):
         repeat_run(workspace, run)
     assert len(repeat_run(workspace, run, split="both").pages) == 3
+    show_run(workspace, run_id, User("ben"))
+    assert [use.what for use in open_uses(dataset) if use.who == "ben"] == [f"show run {run_id}"]
 
 
 def test_the_plain_command_leaves_a_locked_open_set_out(dataset):

@@ -19,7 +19,7 @@ def score(answer, gold, layer, matching="exact", page=PAGE):
 
 def story(answer, gold, layer):
     outcomes = scorer(PAGE, gold, layer).outcomes(answer)
-    return [(outcome.start // 10, outcome.verdict, outcome.error) for outcome in outcomes]
+    return [(outcome.mark.span[0] // 10, outcome.verdict, outcome.error) for outcome in outcomes]
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,9 @@ def test_outcomes_add_up_to_the_counts(layer, data, matching):
         counts.fa,
         counts.miss,
     ]
-    assert [outcome.start for outcome in outcomes] == sorted(outcome.start for outcome in outcomes)
+    assert [outcome.mark.span[0] for outcome in outcomes] == sorted(
+        outcome.mark.span[0] for outcome in outcomes
+    )
     assert all(o.partner is None or outcomes[o.partner].side != o.side for o in outcomes)
     assert getattr(judge.score(gold), layer).f in (1, None)
 

@@ -70,10 +70,11 @@ class HeadingScorer(Scorer):
         scoped = _with_labelled_scopes(found, wanted, matches)
         ours = heading_parents([scoped[i] for i in matches])
         theirs = heading_parents([wanted[j] for j in matches.values()])
-        for (i, j), our_parent, their_parent in zip(matches.items(), ours, theirs, strict=True):
-            if our_parent != their_parent:
-                for index in (i, len(found) + j):
-                    judged[index] = replace(judged[index], error="wrong parent")
+        hits = [(i, len(found) + j) for i, j in matches.items()]
+        for hit, parents in zip(hits, zip(ours, theirs, strict=True), strict=True):
+            for side, parent in enumerate(parents) if parents[0] != parents[1] else ():
+                span = None if parent is None else judged[hits[parent][side]].mark.span
+                judged[hit[side]] = replace(judged[hit[side]], error="wrong parent", parent=span)
         judged += [
             Outcome("answer", Heading((0, 0), text=text), "Fa", "not on the page")
             for text in answer.unplaced

@@ -30,14 +30,12 @@ class Outcome(Struct, frozen=True):
     """The index, among the page's outcomes, of the other side's matching or nearest mark."""
     wrong_blocks: tuple[Span, ...] = ()
     """The blocks of a repeat that the other side lacks."""
+    parent: Span | None = None
+    """For a wrong parent: the nearest heading above this one that both sides have, if any."""
 
     @property
     def spans(self) -> tuple[Span, ...]:
         return spans_in(self.mark)
-
-    @property
-    def start(self) -> int:
-        return self.mark.span[0]
 
     @property
     def reason(self) -> str:

@@ -12,9 +12,9 @@ from midashi_workbench.cli.terminal import fail_on, note, progress_bar
 from midashi_workbench.evaluation.runs import (
     layout_of,
     open_set_table,
-    recorded_tables,
     repeat_run,
     runs_table,
+    show_run,
     verdict_on,
 )
 from midashi_workbench.store.datasets import Dataset
@@ -46,7 +46,7 @@ def list_(output: Output, workspace: Path) -> None:
 @workspace_option
 def show(run_id: str, output: Output, workspace: Path) -> None:
     """Show a run's tables as they were recorded."""
-    output.write(recorded_tables(read_run(Workspace(workspace), run_id)))
+    output.write(show_run(Workspace(workspace), run_id, FROM_COMMAND_LINE))
 
 
 @command.command()

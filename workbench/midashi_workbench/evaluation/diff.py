@@ -8,8 +8,9 @@ from msgspec import Struct
 from midashi.page import Page
 from midashi.scoring import Matching, Outcome
 from midashi.scoring.outcomes import distinct_errors
-from midashi.structure import Heading, Layer, Span, Structure, heading_parents
+from midashi.structure import Heading, Layer, Span, Structure
 from midashi.wording import opening_of
+from midashi_workbench.evaluation.errors import parents_in_words
 from midashi_workbench.evaluation.page_scores import locating_scorer, span_at_fault, unplaced_text
 
 QUOTED_CHARACTERS = 70
@@ -50,12 +51,6 @@ def page_diff(
     """An answer of None is a system's failure, which misses all of the reference."""
     judge = locating_scorer(page, reference, layer, matching)
     outcomes = judge.missed() if answer is None else judge.outcomes(answer)
-    parents = {"answer": _parents(answer or Structure()), "reference": _parents(reference)}
-
-    def parent_of(outcome: Outcome) -> str:
-        parent = parents[outcome.side].get(outcome.mark.span)
-        return f"under “{_quoted(page, parent.span)}”" if parent else "at the top"
-
     errors = []
     for index, kind in distinct_errors(outcomes):
         outcome, partner = outcomes[index], outcomes[index].partner
@@ -65,7 +60,7 @@ def page_diff(
             kind, marks, span_at_fault(outcome, in_gold), span_at_fault(in_gold, outcome)[0]
         )
         if kind == "wrong parent":
-            error.note = f"Left: {parent_of(outcome)}. Right: {parent_of(in_gold)}."
+            error.note = parents_in_words(page, outcome.parent, in_gold.parent)
         errors.append(error)
     counted = (o.verdict for o in outcomes if o.side == "answer" or o.verdict == "Miss")
     return Diff([_mark(page, outcome) for outcome in outcomes], errors, dict(Counter(counted)))
@@ -85,14 +80,6 @@ def _mark(page: Page, outcome: Outcome) -> DiffMark:
         text=unplaced or f"{len(spans)} × " * (len(spans) > 1) + _quoted(page, spans[0]),
         reason=reason.strip(),
     )
-
-
-def _parents(structure: Structure) -> dict[Span, Heading | None]:
-    headings = structure.headings or ()
-    return {
-        heading.span: None if parent is None else headings[parent]
-        for heading, parent in zip(headings, heading_parents(headings), strict=True)
-    }
 
 
 def _quoted(page: Page, span: Span) -> str:

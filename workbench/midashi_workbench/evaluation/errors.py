@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from midashi.page import Page
 from midashi.reporting.table import Cell, Table
 from midashi.structure import Layer, Span
 from midashi.wording import opening_of
@@ -12,6 +13,7 @@ from midashi_workbench.evaluation.results import Evaluation, MarkError
 from midashi_workbench.store.datasets import PageEntry
 
 QUOTE_LENGTH = 120
+PARENT_LENGTH = 50
 COLUMNS = (
     *("System", "Page", "Set", "Layer", "Mark", "Kind", "Counts as", "Text", "Other side"),
     *("Start", "End", "Confidence", "Reason"),
@@ -64,6 +66,13 @@ def errors_table(evaluation: Evaluation, errors: Iterable[ListedError]) -> Table
     return Table(title, COLUMNS, [_row(evaluation, *error) for error in errors])
 
 
+def parents_in_words(page: Page, ours: Span | None, theirs: Span | None) -> str:
+    def place(parent: Span | None) -> str:
+        return f"under “{opening_of(page, parent, PARENT_LENGTH)}”" if parent else "at the top"
+
+    return f"It belongs {place(theirs)}, not {place(ours)}."
+
+
 def _row(evaluation: Evaluation, system: str, entry: PageEntry, error: MarkError) -> list[Cell]:
     page = evaluation.dataset.page(entry.id)
 
@@ -76,6 +85,6 @@ def _row(evaluation: Evaluation, system: str, entry: PageEntry, error: MarkError
         *(evaluation.labels[system], entry.id, entry.split, error.layer, error.mark, error.kind),
         " and ".join(error.verdicts) or "Hit",
         error.unplaced_text or quoted(error.span),
-        quoted(other if error.verdicts else None),
+        parents_in_words(page, *error.parents) if error.parents else quoted(other),
         *(start, end, error.confidence, error.reason),
     ]

@@ -107,6 +107,7 @@ def _errors(outcomes: Sequence[Outcome], layer: Layer) -> Iterator[MarkError]:
             ours.mark.confidence if ours else None,
             ours.reason if ours else "",
             unplaced_text(outcome),
+            tuple(side.parent for side in sides.values() if kind == "wrong parent"),
         )
 
 

@@ -36,6 +36,8 @@ class MarkError(Struct, frozen=True, array_like=True, gc=False):
     confidence: float | None
     reason: str
     unplaced_text: str = ""
+    parents: tuple[Span | None, ...] = ()
+    """For a wrong parent, the answer's and the gold's."""
 
     @property
     def span(self) -> Span:

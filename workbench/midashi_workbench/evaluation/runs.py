@@ -16,9 +16,9 @@ from midashi_workbench.evaluation.notes import scoring_rule, signature_line, sig
 from midashi_workbench.evaluation.results import Evaluation
 from midashi_workbench.evaluation.running import score_pages
 from midashi_workbench.evaluation.tables import TIME_COLUMN, result_tables
-from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.datasets import Dataset, dataset_names
 from midashi_workbench.store.open_set import FROM_PYTHON, User, default_set, open_uses, select_pages
-from midashi_workbench.store.runs import RunRecord, SetName, StoredTable, now, save_run
+from midashi_workbench.store.runs import RunRecord, SetName, StoredTable, now, read_run, save_run
 from midashi_workbench.store.workspace import Workspace
 
 DIGITS = 9
@@ -64,6 +64,16 @@ def recorded_tables(run: RunRecord) -> list[Table]:
     signature = signature_text(run.signature, layout_of(run))
     tables = [Table(t.title, t.columns, t.rows, t.notes, signature, t.bold) for t in run.tables]
     return tables or [_totals_table(run, run.totals)]
+
+
+def show_run(workspace: Workspace, run_id: str, user: User) -> list[Table]:
+    """Its tables. To look at those of an open set that is now locked is a use of that set."""
+    run = read_run(workspace, run_id)
+    if run.dataset in dataset_names(workspace):
+        dataset = Dataset(workspace, run.dataset)
+        if is_locked_out(run, dataset):
+            select_pages(dataset, "both", user).take(f"show run {run_id}")
+    return recorded_tables(run)
 
 
 def is_locked_out(run: RunRecord, dataset: Dataset) -> bool:

@@ -7,13 +7,13 @@ from midashi.reporting.table import without_repeated_notes
 from midashi_workbench.evaluation.runs import (
     is_locked_out,
     open_set_table,
-    recorded_tables,
     repeat_run,
     runs_table,
+    show_run,
     verdict_on,
 )
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.open_set import PageSelection, User, select_pages
+from midashi_workbench.store.open_set import User, select_pages
 from midashi_workbench.store.runs import RunRecord, list_runs
 from midashi_workbench.views.parts.common import choose_dataset, link, plain
 from midashi_workbench.views.parts.navigation import open_screen
@@ -63,24 +63,20 @@ def _show_runs(dataset: Dataset) -> None:
         height=210 if len(runs) > LISTED_WITHOUT_SCROLLING else "content", border=False
     ):
         show_clickable_table(listing, links, "runs")
-    run, user = runs[run_id], current_user()
-    selection, agreed = select_pages(dataset, "both", user), f"show run {run_id}"
-    locked = is_locked_out(run, dataset)
-    if selection.blind:
+    run, user, agreed = runs[run_id], current_user(), f"show run {run_id}"
+    if select_pages(dataset, "both", user).blind:
         st.info("Figures are hidden while you have pages of this dataset to mark blind.")
-    elif locked and agreed not in st.session_state:
+    elif is_locked_out(run, dataset) and agreed not in st.session_state:
         st.info(f"Run {run_id} scored the open set, which is locked. Looking at it is logged.")
         st.button(
             "Show it, with the open set", on_click=st.session_state.update, args=[{agreed: 1}]
         )
     else:
-        if locked:
-            selection.take(agreed)
-        _show_run(selection, run_id, run)
+        _show_run(dataset, run_id, run, user)
 
 
-def _show_run(selection: PageSelection, run_id: str, run: RunRecord) -> None:
-    dataset, tables = selection.dataset, recorded_tables(run)
+def _show_run(dataset: Dataset, run_id: str, run: RunRecord, user: User) -> None:
+    tables = show_run(dataset.workspace, run_id, user)
     split = run.split or ("both" if is_locked_out(run, dataset) else None)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**Run {run_id}**", width="content")
@@ -101,7 +97,7 @@ def _show_run(selection: PageSelection, run_id: str, run: RunRecord) -> None:
         st.markdown(f"`midashi runs repeat {run_id}`", width="content")
     if repeat:
         with progress_bar("Scoring") as progress:
-            user = User(selection.user.name)  # Each repeat is a use of its own.
+            user = User(user.name)  # Each repeat is a use of its own.
             evaluation = repeat_run(dataset.workspace, run, ALL_CORES, progress, user, split)
         same, message, changes = verdict_on(run, evaluation)
         (st.success if same else st.warning)(plain(message))

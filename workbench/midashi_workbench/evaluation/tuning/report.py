@@ -32,7 +32,8 @@ def winner_table(tuning: Tuning) -> Table:
     for name, held_out in tuning.held_out.items():
         value = defined(surface.values[cells[name]]) if name in cells else None
         label = f"{name}, untuned" if name == search.system else name
-        rows.append([label, value, len(tuning.pages), *held_out][: len(columns) + 1])
+        if value is not None or not tuning.selection.split:
+            rows.append([label, value, len(tuning.pages), *held_out][: len(columns) + 1])
     title = f"Best of {counted(len(search.grid.cells), 'cell')}: {search.metric.label} "
     title += scoring_rule(search.matching, search.average)
     return Table(title, ["System", *columns], rows, warnings(tuning), _signature(tuning))
