@@ -13,6 +13,7 @@ from rich.cells import cell_len, set_cell_size
 from midashi.reporting.export import TABLE_FORMATS, export_tables
 from midashi.reporting.html import TABLE_CSS, html_table
 from midashi.reporting.table import CellAddress, Table
+from midashi_workbench.translation import t
 from midashi_workbench.views.parts.navigation import open_screen
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ def download_tables(
         kind.label: (kind.suffix, kind.media_type, partial(export_tables, tables, name))
         for name, kind in TABLE_FORMATS.items()
     }
-    with st.popover("Download", icon=":material/download:", key=key), st.container(gap=None):
+    with st.popover(t("Download"), icon=":material/download:", key=key), st.container(gap=None):
         for label, (suffix, media_type, make) in {**files, **(more or {})}.items():
             st.download_button(
                 label,
