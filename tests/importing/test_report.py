@@ -74,6 +74,13 @@ def test_a_page_replaces_only_a_namesake_that_reads_much_the_same(workspace, nam
     assert ("too unlike" in report.outcomes[0].message) == (result == "added")
 
 
+def test_home_pages_that_share_only_a_title_and_a_menu_are_not_one(workspace):
+    menu = "<title>Home</title><a href=/>Home</a> <a href=c>Contact us</a>"
+    upload(workspace, {"index.html": menu + "<p>We sell tea"})
+    _, report = upload(workspace, {"index.html": menu + "<p>We mend bikes"}, update=True)
+    assert report.summary == "1 added"
+
+
 def test_a_page_of_another_folder_replaces_no_namesake(workspace, tmp_path):
     write_files(tmp_path, {"tea/about.html": TEA, "cars/about.html": "<p>Used cars"})
     run_import(workspace, tmp_path / "tea")

@@ -31,6 +31,8 @@ MOST_NAMESAKES = 50
 SHARED_WITH_OTHER_SIGNS = 0.2
 SHARED_OTHERWISE = 0.6
 """Of their text, for two captures to be of one page. Pages of a site share their menus."""
+MENU_LENGTH = 200
+"""So many characters of shared links prove nothing: every site has Home and Contact."""
 
 MovedMarks = tuple[Structure, dict[Layer, list[str]]]
 
@@ -76,14 +78,20 @@ def _resemblance(dataset: Dataset, entry: PageEntry, page: FrozenPage) -> float:
     if dataset.original(entry.id)[0] == (page.folder / ORIGINAL_FILE).read_bytes():
         return 1.0
     was, now = _phrases(dataset.page(entry.id)), _phrases(read_page(page.folder / SNAPSHOT_FILE))
-    lengths, shared = (sum(map(len, was)), sum(map(len, now))), sum(map(len, was & now))
+    shorter, longer = sorted(sum(map(len, phrases)) for phrases in (was, now))
+    common = was.keys() & now.keys()
+    links = sum(len(phrase) for phrase in common if was[phrase])
+    menu = min(links, MENU_LENGTH) if links < shorter else 0
+    shared = sum(map(len, common)) - menu
     if same_path or same_title:
-        return shared / (min(lengths) or 1) - SHARED_WITH_OTHER_SIGNS
-    return shared / (max(lengths) or 1) - SHARED_OTHERWISE
+        return shared / (shorter - menu or 1) - SHARED_WITH_OTHER_SIGNS
+    return shared / (longer - menu or 1) - SHARED_OTHERWISE
 
 
-def _phrases(page: Page) -> set[str]:
-    return {page.text[run.start : run.end] for run in page.runs} - {IMAGE}
+def _phrases(page: Page) -> dict[str, bool]:
+    """Each with whether it is a link."""
+    phrases = ((page.text[run.start : run.end], run.link >= 0) for run in page.runs)
+    return {phrase: is_link for phrase, is_link in phrases if phrase != IMAGE}
 
 
 class Recapture:
