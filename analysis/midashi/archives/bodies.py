@@ -5,6 +5,7 @@ import sys
 import zlib
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import brotli
 
@@ -67,9 +68,7 @@ def _chunks(data: bytes) -> DecodedBody:
     return b"".join(pieces), bool(chunk)
 
 
-def _frames(
-    start: "Callable[[], zlib._Decompress | zstd.ZstdDecompressor]", data: bytes
-) -> DecodedBody:
+def _frames(start: Callable[[], Any], data: bytes) -> DecodedBody:
     """gzip and zstd allow several frames in a row. Padding may follow the last."""
     decoded, signature, position = bytearray(), data[:2], 0
     while True:

@@ -132,9 +132,11 @@ def _records(archive: Path) -> Iterator[Iterator[Any]]:
 
 
 def _whole(records: Any) -> Iterator[Any]:
+    from warcio.statusandheaders import StatusAndHeadersParser
+
     for record in records:
         while record.http_headers and record.http_headers.get_statuscode() in _INTERIM:
-            record.http_headers = records.loader.http_parser.parse(record.raw_stream)
+            record.http_headers = StatusAndHeadersParser([], verify=False).parse(record.raw_stream)
         yield record
         records.read_to_end()
         if record.length is None or record.raw_stream.limit > 0:

@@ -15,7 +15,7 @@ from midashi.errors import MidashiError, PageError
 from midashi.page import Assets, FolderAssets, Page, parse_page, require_text
 from midashi.page.assets import base_url, is_url, join_url
 from midashi.page.document import gunzip, read_markup
-from midashi.page.encoding import decode
+from midashi.page.encoding import decode, is_garbled
 from midashi_workbench.exchange.portable import PortableGold, read_portable_gold
 from midashi_workbench.importing.embedding import is_asset
 from midashi_workbench.importing.outcomes import joined_notes
@@ -30,7 +30,6 @@ from midashi_workbench.importing.sources import Source
 from midashi_workbench.store.datasets import PageEntry, PageOrigin, default_split, write_page_files
 
 MISSING_IN_MANIFEST = 5
-MOST_UNREADABLE = 0.02
 
 
 @dataclass(frozen=True)
@@ -153,7 +152,10 @@ def _freeze(
         entry = changed(
             entry, category=gold.category, query=gold.query, split=gold.split or entry.split
         )
-    warning = joined_notes(fetched.warning, _garbling(page.text, used_encoding))
+    garbled = (
+        f"its text is garbled as {used_encoding}: import it again with --encoding and --update"
+    )
+    warning = joined_notes(fetched.warning, garbled * is_garbled(page.text))
     return FrozenPage(folder, entry, gold, warning, frozenset(filter(None, paths.values())))
 
 
@@ -164,13 +166,6 @@ def zipped(files: dict[str, bytes]) -> bytes:
         for name, data in sorted(files.items()):
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, 1)
     return buffer.getvalue()
-
-
-def _garbling(text: str, encoding: str) -> str:
-    """A stray bad byte is common, and no sign that the page declares the wrong encoding."""
-    if text.count("\N{REPLACEMENT CHARACTER}") <= len(text) * MOST_UNREADABLE:
-        return ""
-    return f"its text is garbled as {encoding}: import it again with --encoding and --update"
 
 
 def _fetch(source: Source) -> Fetched:
