@@ -6,7 +6,7 @@ import numpy as np
 
 from midashi.systems.learned.headings.decode import Outline
 from midashi.systems.learned.ranges import Array, LineRange, next_marked, running
-from midashi.systems.learned.repeats.decode import LineRepeat
+from midashi.systems.learned.repeats.decode import LineRepeat, Nesting
 
 NONE = -1
 SURE_TITLE = 0.97
@@ -57,10 +57,14 @@ def respecting_titles(
     if not repeats:
         return []
     sure = np.minimum(confidence, confidence[titles.last]) > max(repeats[0].confidence, SURE_TITLE)
-    return [
+    kept = [
         *_giving_way(repeats[:1], titles, sure, lines),
         *_giving_way(repeats[1:], titles, confidence > 0, lines),
     ]
+    if set(blocks_of(kept)) <= set(blocks_of(repeats)):
+        return kept
+    nesting = Nesting(lines)  # A shortened block may now end inside another.
+    return [repeat for repeat in kept if nesting.accept(repeat.blocks)]
 
 
 def _giving_way(

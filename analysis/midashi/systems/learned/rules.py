@@ -55,7 +55,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
             },
             _at_least(0.8),
         ),
-        # No score moves. Small pages, as in the test of `nav` beside `main`.
+        # It changed no answer on 226 pages of `today`. The test of a small page with a `nav`.
         Rule(
             "The site's nav and footer are hardly content.",
             {"in the site's nav or footer": YES},
@@ -63,7 +63,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
         ),
     ),
     "title": (
-        # No score moves. The test `drop-cap`.
+        # It changed 3 answers on 226 pages of `today`. The test `drop-cap`.
         Rule(
             "A drop cap is no title.",
             {"floated": YES, "width": (1, 1), "size": (1.5, np.inf)},
@@ -112,7 +112,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
         ),
     ),
     "join": (
-        # No score moves. The test `number-in-its-own-box`.
+        # It changed 9 answers on 226 pages of `today`. The test `number-in-its-own-box`.
         Rule(
             "A heading tag's number or icon belongs to it.",
             {"in one heading tag": YES, "upper: width": (1, 4)},
