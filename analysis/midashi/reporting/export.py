@@ -117,7 +117,7 @@ def _csv(tables: Sequence[Table]) -> bytes:
         whole["Notes"] = [" ".join(table.notes) for table in of_row]
     if any(table.signature for table in tables):
         whole["Signature"] = [table.signature for table in of_row]
-    cells = whole.fillna("").map(safe).rename(columns=safe)
+    cells = whole.map(safe, na_action="ignore").rename(columns=safe)
     return cells.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 
