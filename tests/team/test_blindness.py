@@ -7,6 +7,7 @@ from midashi_workbench.importing import Options, import_paths
 from midashi_workbench.server import access
 from midashi_workbench.server.context import Viewer
 from midashi_workbench.store.datasets import Dataset
+from midashi_workbench.store.sightings import show_all_but_blind_pages
 from midashi_workbench.teamwork.agreement import measure_dataset
 from tests.team.people import PAGE, demo_marks, set_task, store, unlabelled
 
@@ -31,7 +32,9 @@ def headings_f(dataset):
     return {row["People"]: row["F"] for row in rows if row["Layer"] == "Headings"}
 
 
-@pytest.mark.parametrize("look", [read_others, lambda trial: access.blind_pages(LEAD, trial)])
+@pytest.mark.parametrize(
+    "look", [read_others, lambda trial: show_all_but_blind_pages(trial, LEAD.name)]
+)
 def test_marks_count_as_they_stood_when_others_were_first_seen(trial, look):
     store(trial, "lead", Structure())
     look(trial)
@@ -45,7 +48,7 @@ def test_marks_count_as_they_stood_when_others_were_first_seen(trial, look):
 
 
 def test_a_correction_made_without_looking_counts(trial):
-    access.blind_pages(LEAD, trial)
+    show_all_but_blind_pages(trial, LEAD.name)
     store(trial, "lead", Structure())
     store(trial, "lead", demo_marks(trial))
     read_others(trial)
@@ -80,11 +83,11 @@ def test_the_restored_old_capture_of_a_blind_page_is_blind_too(workspace, tmp_pa
     (old,) = (entry.id for entry in dataset.manifest.removed)
     dataset.restore_pages([old])
 
-    assert access.blind_pages(LEAD, dataset) == {"shop", old}
+    assert show_all_but_blind_pages(dataset, LEAD.name) == {"shop", old}
     assert not access.may_see_suggestions(LEAD, dataset, old)
     with pytest.raises(access.ForbiddenError):
         read_others(dataset, old)
     store(dataset, "lead", Structure(), "shop")
     read_others(dataset, old)
     store(dataset, "lead", Structure(), "shop", state="in progress")
-    assert access.blind_pages(LEAD, dataset) == {"shop", old}
+    assert show_all_but_blind_pages(dataset, LEAD.name) == {"shop", old}

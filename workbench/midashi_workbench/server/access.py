@@ -38,11 +38,6 @@ def is_blind(viewer: Viewer, dataset: Dataset, page_id: str) -> bool:
     return tasks.is_blind(dataset, page_id, viewer.name)
 
 
-def blind_pages(viewer: Viewer, dataset: Dataset) -> set[str]:
-    """Those that a curator's screen must leave out. The curator counts as having seen the rest."""
-    return sightings.show_all_but_blind_pages(dataset, viewer.name)
-
-
 def require_curator(viewer: Viewer) -> None:
     if viewer.role != "curator":
         raise ForbiddenError(t("Only a curator may do this."))

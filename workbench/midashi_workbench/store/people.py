@@ -18,7 +18,6 @@ from midashi_workbench.store.tasks import readable_tasks
 from midashi_workbench.store.workspace import Workspace
 
 Role = Literal["annotator", "curator"]
-ROLES: tuple[Role, ...] = ("annotator", "curator")
 
 
 class Invitation(Struct, frozen=True):

@@ -41,7 +41,9 @@ class Workspace:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Hold this while reading, changing and writing a file, against threads and processes."""
-        with FileLock(self.hidden / "lock", is_singleton=True).acquire(poll_interval=0.005):
+        with reporting(f"write in {self.root}"):
+            held = FileLock(self.hidden / "lock", is_singleton=True).acquire(poll_interval=0.005)
+        with held:
             with reporting("undo an interrupted change"):
                 self._journal().recover()
             yield
