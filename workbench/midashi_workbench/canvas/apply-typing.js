@@ -14,5 +14,11 @@ export default function ({ data: selector }) {
   };
   const types = ["input", "compositionend"];
   for (const type of types) document.addEventListener(type, typed);
+  // The field may have been typed in before this script arrived.
+  const field = document.querySelector(selector);
+  if (field && !field.dataset.watched) {
+    field.dataset.watched = "yes";
+    typed({ target: field });
+  }
   return () => types.forEach((type) => document.removeEventListener(type, typed));
 }
