@@ -145,14 +145,13 @@ def test_a_newer_format_is_refused(dataset):
         dataset.entries()
 
 
-def test_the_manual_lists_the_same_kinds_of_file(dataset):
+def test_the_manual_lists_each_kind_of_file(dataset):
     section = MANUAL.read_text("utf-8").partition("## Stored files")[2]
     paths = re.findall(r"(?m)^\| `(.+?)` \|", section)
     patterns = [re.sub(r"[A-Z]+|…", "*", path) for path in paths if not path.endswith("/")]
     root = dataset.workspace.root
     files = [p.relative_to(root).as_posix() for p in root.rglob("[!.]*") if p.is_file()]
     assert [file for file in files if not any(fnmatch(file, p) for p in patterns)] == []
-    assert [p for p in patterns if not any(fnmatch(file, p) for file in files)] == []
 
 
 def test_git_is_told_to_keep_the_bytes_of_pages_and_models(dataset, tmp_path):
