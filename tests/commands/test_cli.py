@@ -164,7 +164,7 @@ def test_an_output_that_cannot_be_written_is_named(tmp_path):
 
 
 @posix_only
-def test_in_a_terminal_tune_draws_a_heat_map_after_its_progress(demo_workspace):
+def test_in_a_terminal_tune_prints_its_grid_after_its_progress(demo_workspace):
     screen, terminal = os.openpty()
     command = [*MIDASHI, "tune", "--dataset", "demo", "--grid", "n1=0:1", "--grid", "n2=0:1"]
     colours = {"TERM": "xterm-256color", "NO_COLOR": ""}
@@ -178,4 +178,4 @@ def test_in_a_terminal_tune_draws_a_heat_map_after_its_progress(demo_workspace):
     os.close(screen)
     assert process.returncode == 0, shown.decode()
     assert b"Searching" in shown
-    assert len(re.findall(rb"48;[25];[\d;]+m1?\.\d{3}", shown)) == 4
+    assert len(re.findall(rb"(?m)^[01] +0\.\d{3} +0\.\d{3}\s*$", shown)) == 2
