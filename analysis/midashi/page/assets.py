@@ -124,11 +124,10 @@ class FolderAssets:
         scheme, host, path, query, _ = urlsplit(url)
         if scheme not in ("file", "http", "https", ""):
             return
-        own_path = urlsplit(self.url).path
         folders = self._folders
         if not host:
             depth = 0
-            own_steps, steps = own_path.split("/")[:-1], path.split("/")
+            own_steps, steps = urlsplit(self.url).path.split("/")[:-1], path.split("/")
             while depth < min(len(own_steps), len(steps)) and own_steps[depth] == steps[depth]:
                 depth += 1
             if (steps_up := len(own_steps) - depth) < len(folders):

@@ -147,9 +147,9 @@ class Cascade:
             self._register(Block(link, {}, {}), _HINT_LAYER), self._document.select("a[href]")
         )
         for selector, attribute, read in HINTS:
-            for value, elements in grouped(self._document, selector, attribute):
+            for value, elements in grouped(self._document.select(selector), attribute):
                 self._give(self._register(Block(read(value), {}, {}), _HINT_LAYER), elements)
-        for value, elements in grouped(self._document, "[style]", "style"):
+        for value, elements in grouped(self._document.select("[style]"), "style"):
             self._give(self._register(parse_block(value, self._quirks), _INLINE_LAYER), elements)
 
     def _match_rules(self, rules: list[StyleRule], page: ElementIndex) -> None:
@@ -159,9 +159,9 @@ class Cascade:
                 f"the page's CSS selectors times its elements are past the limit of {MAX_TRIALS:,}"
             )
         found: dict[str, list[Element] | None] = {"*": [body_of(self._document)]}  # Not searched.
-        for selectors, declarations, layer in rules:
+        for rule in rules:
             tags, matches = [], []
-            for selector in selectors:
+            for selector in rule.selectors:
                 if selector[:1].isalpha() and selector.isalnum():
                     tags.append(selector.lower())
                     continue
@@ -174,16 +174,17 @@ class Cascade:
                 if elements:
                     matches.append((selector, elements))
             else:
-                if not (tags or matches) or not any(
-                    block := parse_block(declarations, self._quirks)
-                ):
+                if not (tags or matches):
+                    continue
+                block = parse_block(rule.declarations, self._quirks)
+                if not (block.normal or block.important or block.custom):
                     continue
                 if tags:
-                    index = self._register(block, layer, (0, 0, 1))
+                    index = self._register(block, rule.layer, (0, 0, 1))
                     for tag in tags:
                         self._by_tag[tag].append(index)
                 for selector, elements in matches:
-                    index = self._register(block, layer, css_specificity(selector)[0])
+                    index = self._register(block, rule.layer, css_specificity(selector)[0])
                     if selector == "*":
                         self._by_tag["*"].append(index)
                     else:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from enum import Enum
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from midashi.page.css.colors import TRANSPARENT, parse_color
 from midashi.page.css.values import STRING, Length, parse_length, resolve, split_list
 
@@ -70,7 +72,7 @@ class Pending(NamedTuple):
     value: str
 
 
-class Block(NamedTuple):
+class Block(Struct, gc=False):
     normal: Longhands
     important: Longhands
     custom: dict[str, str]
@@ -92,23 +94,22 @@ def strip_comments(text: str) -> str:
 
 
 def parse_block(text: str, quirks: bool = False) -> Block:
-    block = Block({}, {}, {})
+    parts: tuple[Longhands, ...] = {}, {}, {}
     text = strip_comments(text)
     plain = '"' not in text and "'" not in text and "url(" not in text and "URL(" not in text
     declarations = text.split(";") if plain else _DECLARATION.findall(text)
-    for longhands, part in map(_DECLARATIONS[quirks].__getitem__, declarations):
-        if longhands:
-            block[part].update(longhands)
-    return block
+    for longhands, part in filter(None, map(_DECLARATIONS[quirks].__getitem__, declarations)):
+        parts[part].update(longhands)
+    return Block(*parts)
 
 
-class _Declarations(dict[str, tuple[Longhands, int]]):
+class _Declarations(dict[str, tuple[Longhands, int] | None]):
     """Each declaration's longhands and its part of a `Block`. Most recur from site to site."""
 
     def __init__(self, quirks: bool) -> None:
         self._quirks = quirks
 
-    def __missing__(self, declaration: str) -> tuple[Longhands, int]:
+    def __missing__(self, declaration: str) -> tuple[Longhands, int] | None:
         read = self._read(declaration)
         if len(self) > _MOST_REMEMBERED:
             self.clear()
@@ -116,13 +117,13 @@ class _Declarations(dict[str, tuple[Longhands, int]]):
             self[declaration] = read
         return read
 
-    def _read(self, declaration: str) -> tuple[Longhands, int]:
+    def _read(self, declaration: str) -> tuple[Longhands, int] | None:
         name, _, value = declaration.partition(":")
         name = name.strip()
         custom = name.startswith("--")
         name = name if custom else name.lower()
         if not custom and name not in _PROPERTIES:
-            return {}, _NORMAL
+            return None
         part = _CUSTOM if custom else _NORMAL
         before, bang, flag = value.rpartition("!")
         if bang and flag.strip().lower() == "important":

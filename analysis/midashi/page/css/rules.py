@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from midashi.errors import PageError
 from midashi.page.css.conditions import media_matches, supports
@@ -47,13 +48,13 @@ CascadeLayer = tuple[float, ...]
 _OWN = (float("inf"),)
 
 
-class StyleRule(NamedTuple):
+class StyleRule(Struct, gc=False):
     selectors: list[str]
     declarations: str
     layer: CascadeLayer
 
 
-class _Context(NamedTuple):
+class _Context(Struct, frozen=True, gc=False):
     active: bool = True
     selector: str = ""
     """Of the style rule around, if rules are nested."""
@@ -79,12 +80,10 @@ class RuleCollector:
         # The end of a sheet closes a block left open.
         for prelude, needed, block, mark in _PIECE.findall(text + "}"):
             if not mark:
-                if (
-                    (needed.lower() not in names and "," not in prelude)
-                    or spoilt
-                    or not context.active
-                ):
+                if spoilt:
                     spoilt = False
+                elif not context.active or (needed.lower() not in names and "," not in prelude):
+                    continue
                 elif prelude.startswith("@property"):
                     self._register(prelude[9:].strip(), block)
                 elif context.selector or prelude.startswith("@") or "/*" in prelude:
@@ -123,7 +122,7 @@ class RuleCollector:
             return _Context(True, selector, context.layer)
         keyword, condition = at_rule[1].lower(), at_rule[2]
         if keyword == "layer":
-            return context._replace(layer=self._declare_layer(condition, context.layer))
+            return _Context(True, context.selector, self._declare_layer(condition, context.layer))
         if keyword == "scope":  # Its lower limit, `to (...)`, is not kept.
             root = "".join(split_list(condition, " ")[:1])
             if context.selector and root.startswith("("):
@@ -156,7 +155,8 @@ class RuleCollector:
             return
         names = self.names
         possible = []
-        for selector in map(str.strip, split_list(selectors, ",")):
+        for selector in split_list(selectors, ",") if "," in selectors else (selectors,):
+            selector = selector.strip()
             lower = selector.lower()
             if lower in names or lower.isalnum() or names.issuperset(_NEEDS.findall(lower)):
                 possible.append(selector)

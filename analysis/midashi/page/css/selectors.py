@@ -69,12 +69,13 @@ class ElementIndex:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        groups: defaultdict[str, list[Element]] = defaultdict(list)
-        for classes, elements in grouped(document, "[class]", "class"):
+        by_class: defaultdict[str, list[Element]] = defaultdict(list)
+        for classes, elements in grouped(document.select("[class]"), "class"):
             for name in classes.split() if classes.isascii() else _CLASS_NAME.findall(classes):
-                groups["." + escape_identifier(name)] += elements
+                by_class[name] += elements
+        groups = {"." + escape_identifier(name): found for name, found in by_class.items()}
         for element in document.select("[id]"):
-            groups["#" + escape_identifier(element.attr("id") or "")].append(element)
+            groups.setdefault("#" + escape_identifier(element.attr("id") or ""), []).append(element)
         self.named = dict(groups)
         """By their names as a selector spells them, in lower case."""
         self._recased: set[str] = set()
@@ -102,9 +103,9 @@ class ElementIndex:
             return None
 
 
-def grouped(document: Document, selector: str, name: str) -> Iterable[tuple[str, list[Element]]]:
-    """What a selector matches, grouped by the value of an attribute."""
+def grouped(elements: list[Element], name: str) -> Iterable[tuple[str, list[Element]]]:
+    """Elements by the value of an attribute."""
     groups = defaultdict(list)
-    for element in document.select(selector):
+    for element in elements:
         groups[element.attr(name) or ""].append(element)
     return groups.items()
