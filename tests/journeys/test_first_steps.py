@@ -34,7 +34,7 @@ def test_a_command_finds_the_demo_in_an_empty_folder(tmp_path):
 def test_a_page_read_in_the_wrong_encoding_is_reported_and_can_be_mended(workspace, tmp_path):
     markup = "<meta charset=shift_jis><title>お知らせ</title><p>本日は晴天なり。明日は休業します。"
     for name, encoding in (("wrong", "utf-8"), ("right", "shift_jis")):
-        (tmp_path / f"{name}.html").write_bytes(f"{markup}{name}".encode(encoding))
+        (tmp_path / f"{name}.html").write_bytes(f"{markup}<p>{name}".encode(encoding))
     dataset, wrong = Dataset(workspace, "notices"), tmp_path / "wrong.html"
 
     report = import_paths(dataset, [wrong, tmp_path / "right.html"], Options(encoding="shift_jis"))
