@@ -146,12 +146,13 @@ class Forest:
 
     def _reached(self, table: Features, part: slice) -> Array:
         """Trees by samples: the leaf. 64 samples go down each tree in one machine word."""
-        read = _rows(table.names, self.names)[self.features]
-        answers = table.values[:, part].take(read, axis=0) > self.thresholds[:, None]
-        samples = answers.shape[1]
-        packed = np.zeros((len(answers), -(-samples // 64) * 8), np.uint8)
-        packed[:, : -(-samples // 8)] = np.packbits(answers, axis=1)
-        right = packed.view(np.uint64).take(self.nodes, axis=0)
+        values = table.values[_rows(table.names, self.names), part]
+        samples = values.shape[1]
+        answers = np.zeros((len(self.features), -(-samples // 64) * 64), bool)
+        np.greater(
+            values.take(self.features, 0), self.thresholds[:, None], out=answers[:, :samples]
+        )
+        right = np.packbits(answers).view(np.uint64).reshape(len(answers), -1).take(self.nodes, 0)
         here = np.empty((len(right) + 1, *right.shape[1:]), np.uint64)
         here[0] = ~np.uint64(0)
         turns = np.empty((self.depth, *right.shape[1:]), np.uint64)
