@@ -11,7 +11,12 @@ from midashi.systems import load_system
 from midashi.training.corpora import labelled_pages
 from midashi.training.report import REPORTED, Report
 
-RIVALS = {"tags": REPORTED, "markitdown": ["today"], "trafilatura": ["today", "content-2026"]}
+RIVALS = {
+    "tags": REPORTED,
+    "docling": ["today"],
+    "markitdown": ["today"],
+    "trafilatura": ["today", "content-2026"],
+}
 """Each with the corpora that it is run on."""
 
 

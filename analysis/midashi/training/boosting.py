@@ -55,7 +55,7 @@ def fit_forests(
 
 def _node(dumped: dict[str, Any], names: Sequence[str]) -> Node:
     if "split_feature" not in dumped:
-        return Node(dumped["leaf_value"], dumped.get("leaf_count", 1))
+        return Node(dumped["leaf_value"], dumped.get("leaf_count", 1), (names[0], np.inf))
     test = names[dumped["split_feature"]], dumped["threshold"]
     children = _node(dumped["left_child"], names), _node(dumped["right_child"], names)
     return Node(0, dumped["internal_count"], test, children)

@@ -98,6 +98,12 @@ RULES: dict[str, tuple[Rule, ...]] = {
             },
             _odds_times(4),
         ),
+        # It matches few labelled lines. The test `dated`.
+        Rule(
+            "A dateline such as “Updated May 1, 2018” is no title, unless it has a heading tag.",
+            {"has a date word": YES, "has a credit word": YES, "digits": (5, 8), "heading tag": NO},
+            _odds_times(0.01),
+        ),
         # No score moves. It makes sure of what the trees nearly always say.
         Rule(
             "A table's header cell is no title.",

@@ -178,7 +178,7 @@ class Node(NamedTuple):
     value: float
     samples: float
     test: tuple[str, float] | None = None
-    """A feature's name and a threshold. A leaf has none."""
+    """A feature's name and a threshold. A leaf needs none."""
     children: tuple["Node", ...] = ()
 
 
