@@ -1,4 +1,7 @@
-"""Tell collapsed content, which a click or a script would show, from what is hidden for good."""
+"""Tell collapsed content, which a click or a script would show, from what is hidden for good.
+
+A snapshot must open the same parts, so no rule reads what it drops, such as `onclick`.
+"""
 
 import re
 from bisect import bisect_left
@@ -17,13 +20,19 @@ _WIDGET_ROLES = frozenset(
     "menu menubar navigation banner contentinfo search dialog alertdialog tooltip listbox alert "
     "status".split()
 )
+_WIDGET = "[popover], [aria-modal=true], [uk-modal], [data-modal], .reveal[data-reveal]"
 _WIDGET_WORDS = re.compile(
-    r"menu|nav(?!y)|drop ?down|modal|dialog|pop ?(?:up|over)|tool ?tip|overlay|lightbox|drawer"
-    r"|off ?canvas|flyout|cookie|consent|gdpr|onetrust|toast"
-    r"|\b(?:mobi(?:le)?|(?:smart)?phone|sp|cart|share|log ?in|sign ?(?:in|up)|search|filters?"
-    r"|facets?|errors?|invalid|validation|success|thanks?|alert|flash|warning|hint|empty|loading"
-    r"|template|print)\b"
+    r"modal|dialog|pop ?(?:up|over)|tool ?tip|overlay|lightbox|drawer|off ?canvas|flyout|cookie"
+    r"|consent|gdpr|onetrust|toast|\b(?:mobi(?:le)?|(?:smart)?phone|sp|mfp|form (?:done|fail)"
+    r"|no (?:js|script|results?)|browser|(?:hid(?:e|den)|no) (?:on )?(?:pc|desktop)"
+    r"|(?:pc|desktop) (?:none|hid(?:e|den)))\b"
 )
+_WIDGET_OR_SUBJECT_WORDS = re.compile(
+    r"menu|nav(?!y)|drop ?down|\b(?:cart|share|log ?in|sign ?(?:in|up)|search|filters?|facets?"
+    r"|errors?|invalid|validation|success|thanks?|alert|flash|warning|hint|empty|loading|template"
+    r"|print)\b"
+)
+"""An answer may be named so too, after its subject or the way that it opens."""
 _NARROW_SCREEN_CLASS = re.compile(
     r"\b(?:(?:sm|md|lg|xl):hidden|d-(?:sm|md|lg|xl)-none|hidden-(?:md|lg|desktop)|visible-(?:xs|sm)"
     r"|hide-for-(?:medium|large)|show-for-small)"
@@ -34,6 +43,12 @@ _PANEL_WORDS = re.compile(
     rf"{_TAB_WORDS.pattern}|accordi[oa]n|collaps|expand|toggle|spoiler|faq|answer|disclosure"
     r"|\b(?:panel?|acc?d?|qa|fold(?:ed)?|(?:read)?more|full (?:text|description|content|review))\b"
 )
+_ANSWER_WORDS = re.compile(r"faq|answer|accordi[oa]n (?:body|content|panel|collapse)")
+_PANEL_BY_ATTRIBUTE = (
+    ":is(button, [x-data] > :first-child) + [x-show], [x-collapse], [itemprop=acceptedAnswer],"
+    " [role=region][aria-labelledby], [data-accordion-content], [data-tab-content]"
+)
+_AWAITS_A_SCRIPT = ".wow, .elementor-invisible, [data-aos], [v-cloak]:has(h1, h2)"
 _DECLARED_PANEL = "[role=tabpanel], details > *, body > [hidden][id^='S:']"
 """The last is a part that React streams, for a script to move into place."""
 _CONTROLS = (
@@ -42,13 +57,21 @@ _CONTROLS = (
     " [data-toggle=dropdown], [data-bs-toggle=dropdown], [role=combobox], input)"
 )
 _TARGETS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href")
+_OPENS_A_DIALOG = (
+    "[class*=modal], [class*=popup], [class*=box], [rel], [data-toggle=modal],"
+    " [data-bs-toggle=modal]"
+)
 _TOGGLE = "[aria-expanded]:not([aria-haspopup])"
 _FIELD = "input:not([type=hidden], [type=checkbox], [type=radio]), textarea, select"
+_NOT_FOR_THIS_READER = "[lang], [itemprop], [aria-live], form button + *"
+"""A translation, data for search engines, or a message."""
 _TITLE_TAGS = frozenset("h2 h3 h4 h5 h6 dt button".split())
 _READ_MORE = re.compile(
-    r"\W{0,3}(?:(?:read|show|see|view)(?:more|all|less)|continuereading|続きを|もっと|さらに|全文)",
+    r"\W{0,3}(?:(?:read|show|see|view)(?:more|all|less)|continuereading|expand"
+    "|続きを|もっと|さらに|全文|詳しく見る)",
     re.IGNORECASE,
 )
+_QUESTION = re.compile(r"Q\d*[.．:：].+|.+(?:[?？]|か。)[^\w.。]{0,2}")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 _LEAST_PROSE_SHARE = 0.4
@@ -56,6 +79,7 @@ _LEAST_PROSE_SHARE = 0.4
 _SENTENCE = 25
 _PARAGRAPH = 80
 _LONGEST_TITLE = 200
+_MOST_SIBLINGS = 50
 _MOST_SEARCHED = 10**9
 
 
@@ -111,16 +135,18 @@ class _FoldedBoxes:
         element = box.element
         if prose >= _PARAGRAPH and (box.tag in ("main", "article") or element.select_one("main")):
             wanted = prose > self._shown_prose / 2
-        elif self.is_widget(box):
+        elif self.is_widget(box, is_answer=self._is_answer(index, runs)):
             return False
-        elif element.matches(_DECLARED_PANEL) or self._is_article(box, prose):
+        elif element.matches(f"{_DECLARED_PANEL}, {_AWAITS_A_SCRIPT}") or self._is_article(
+            box, prose
+        ):
             wanted = True
         elif element.attr("id") in self._controlled:
             wanted = _is_prose(runs) or _is_tab(box) or bool(element.closest("main, article"))
         elif _is_prose(runs):
             wanted = self._looks_like_panel(index, prose)
         else:
-            wanted = _is_tab(box) and prose > 0
+            wanted = prose > 0 and (_is_tab(box) or self._is_answer(index, runs))
         return wanted and not self._is_copy(runs)
 
     def is_clipped_content(self, index: int) -> bool:
@@ -130,9 +156,9 @@ class _FoldedBoxes:
             return False
         return _is_prose(runs) or bool(box.element.closest("main, article"))
 
-    def is_widget(self, box: Box) -> bool:
+    def is_widget(self, box: Box, *, is_answer: bool = False) -> bool:
         is_tab = _is_tab(box)
-        if (box.style.floated and not is_tab) or box.element.attr("popover") is not None:
+        if (box.style.floated and not is_tab) or box.element.matches(_WIDGET):
             return True
         # A tab is named after its subject, which may be a restaurant's menu.
         names = _words(box.classes) if is_tab else _names(box)
@@ -141,6 +167,10 @@ class _FoldedBoxes:
             names += f" {_names(parent)}"
         if _WIDGET_WORDS.search(names) or _NARROW_SCREEN_CLASS.search(box.classes):
             return True
+        if is_answer:
+            box = parent  # Webflow's accordions keep their text in a `nav`.
+        elif _WIDGET_OR_SUBJECT_WORDS.search(names):
+            return True
         while box.parent >= 0:
             if box.tag in _WIDGET_TAGS or box.element.attr("role") in _WIDGET_ROLES:
                 return True
@@ -148,6 +178,19 @@ class _FoldedBoxes:
                 return True
             box = self._boxes[box.parent]
         return False
+
+    def _is_answer(self, index: int, runs: list[Run]) -> bool:
+        """It follows a question or is named as an answer, and is more than links."""
+        box, before = self._boxes[index], self._previous(index)
+        if before is None or box.element.select_one(_FIELD):
+            return False
+        signs = self._is_question(before) + bool(_ANSWER_WORDS.search(_names(box)))
+        return signs > (not _is_prose(runs)) and _prose(runs) > (signs < 2) * _SENTENCE
+
+    def _is_question(self, box: Box) -> bool:
+        return bool(
+            _QUESTION.fullmatch(self._text, max(box.start, box.end - _LONGEST_TITLE), box.end)
+        )
 
     def _is_article(self, box: Box, prose: int) -> bool:
         """It has most of what the page says."""
@@ -159,17 +202,18 @@ class _FoldedBoxes:
 
     def _looks_like_panel(self, index: int, prose: int) -> bool:
         box, before = self._boxes[index], self._previous(index)
-        if box.element.select_one(_FIELD):
+        element = box.element
+        if element.select_one(_FIELD):
             return False
-        is_named = bool(_PANEL_WORDS.search(_names(box)))
+        is_named = bool(_PANEL_WORDS.search(_names(box))) or element.matches(_PANEL_BY_ATTRIBUTE)
+        is_titled = before is not None and self._is_title_of(before, box)
         if before and box.tag != "span":
-            is_question = self._text[before.end - 1] in "?？" and before.end - before.start > 1
             is_toggle = before.element.matches(_TOGGLE) or before.element.select_one(_TOGGLE)
-            if is_question or is_toggle or (is_named and before.tag in _TITLE_TAGS):
+            if self._is_question(before) or is_toggle or (is_named and is_titled):
                 return True
         if prose < _SENTENCE:
             return _is_tab(box) or (before is not None and (before.tag, box.tag) == ("dt", "dd"))
-        if is_named or _READ_MORE.match(self._text, box.end):
+        if is_named or _READ_MORE.match(self._text, self._end_of_hidden(box)):
             return True
         if before and _READ_MORE.match(self._text, before.start):
             return True
@@ -177,15 +221,37 @@ class _FoldedBoxes:
             return False
         if _PANEL_WORDS.search(f"{_names(self._boxes[box.parent])} {before and _names(before)}"):
             return True
-        if box.element.matches(":is([type=checkbox], [type=radio]) + label + *"):
+        if element.matches(":is([type=checkbox], [type=radio]) + label + *"):
             return True
-        if before is None or before.style.hidden:
+        if element.attr("id") in self._pointed_at:
+            return True
+        if before is None or before.style.hidden or element.matches(_NOT_FOR_THIS_READER):
+            return False
+        if self._text[box.start] in "{[":  # Data for a script.
             return False
         # A title over a hidden text, or one of several such pairs.
         is_repeated = prose >= _PARAGRAPH and self._kinds[box.tag, box.classes] > 1
-        return before.tag in _TITLE_TAGS or (
-            is_repeated and before.end - before.start < _LONGEST_TITLE
-        )
+        return is_titled or (is_repeated and before.end - before.start < _LONGEST_TITLE)
+
+    def _is_title_of(self, before: Box, box: Box) -> bool:
+        """It is a heading or a button. One in a wrapper counts if the two stand by themselves."""
+        if before.tag in _TITLE_TAGS:
+            return True
+        if self._boxes[box.parent].span != (before.start, box.end):
+            return False
+        title = before.element.select_one(",".join(_TITLE_TAGS))
+        return title is not None and title.text.split() == before.element.text.split()
+
+    def _end_of_hidden(self, box: Box) -> int:
+        """Where the text goes on after a box and the hidden siblings that follow it."""
+        for _ in range(_MOST_SIBLINGS):
+            after = self._boxes[min(box.last + 1, len(self._boxes) - 1)]
+            if (after.parent, after.start, after.classes) != (box.parent, box.end, box.classes):
+                break
+            if not after.style.hidden:
+                break
+            box = after
+        return box.end
 
     def _previous(self, index: int) -> Box | None:
         """The sibling with text that a box directly follows, past an icon or two."""
@@ -246,6 +312,13 @@ class _FoldedBoxes:
             for name in _TARGETS
             for target in authored_address(control, name).rpartition("#")[2].split()
         }
+
+    @cached_property
+    def _pointed_at(self) -> set[str]:
+        """The ids that links within the page name, as plain tabs do."""
+        links = self._document.select(f"a[href^='#']:not({_OPENS_A_DIALOG})")
+        addresses = (authored_address(link, "href") for link in links)
+        return {address[1:] for address in addresses if address.startswith("#")}
 
 
 def _prose(runs: list[Run]) -> int:

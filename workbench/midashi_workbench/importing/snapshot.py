@@ -34,6 +34,8 @@ _ABSENT_STYLE = (
     f"[{ABSENT}]{{outline:1px dashed #8888;outline-offset:-1px;"
     "box-shadow:inset 0 0 0 100vmax #8881}"
 )
+_UNINHERITED = '@property --midashi-display{syntax:"*";inherits:false}'
+_INLINE_NONE = re.compile(rb'( style="[^"]*?(?i:display)\s*+:\s*+)(?i:none)(?=\s*+!)')
 _CHARSET = '<meta charset="utf-8">'
 _PROLOGUE = re.compile(
     rf'{_CHARSET}<meta http-equiv=[^>]+><meta name="{TAG_STREAM_META}"[^>]+>'
@@ -107,6 +109,9 @@ def opening_style(page: Page) -> str:
             steps.append(f">:nth-child({places[index]})")
             index = boxes[index].parent
         declarations = opening_css(box).replace(";", "!important;")
+        if "important" in (box.element.attr("style") or "").lower():
+            rules.append(_UNINHERITED)
+            declarations = f"--midashi-{opening_css(box).partition(';')[0]};{declarations}"
         rules.append(f"body{''.join(reversed(steps))}{{{declarations}!important}}")
     return f"<style>@layer midashi{{{''.join(rules)}}}</style>"
 
@@ -115,6 +120,8 @@ def opened_snapshot(data: bytes, style: str) -> bytes:
     """A stored snapshot as annotators see it."""
     # One of format 1 may hold a shadow tree, which a browser would show in place of the page text.
     data = data.replace(b' shadowrootmode="', b' data-midashi-shadowrootmode="')
+    if _UNINHERITED in style:  # No sheet beats an inline `!important`, but one can set a variable.
+        data = _INLINE_NONE.sub(rb"\1var(--midashi-display,none)", data)
     return data.replace(_CHARSET.encode(), (_CHARSET + style).encode(), 1)
 
 
