@@ -19,6 +19,7 @@ from midashi.output.predictions import prediction
 from midashi.output.sections import Section, markdown, sections
 from midashi.page import Page, parse_page, require_text
 from midashi.page.encoding import is_garbled
+from midashi.page.reading import page_without_scripts
 from midashi.structure import Layer, Structure
 from midashi.systems import DEFAULT_SYSTEM, Setting, System, load_system
 
@@ -42,6 +43,8 @@ class Analysis:
     structure: Structure
     source: str = ""
     """The page's path, or its name in an archive."""
+    shell: Page | None = None
+    """The page as it was given, if it is empty and `page` is what its `<noscript>` holds."""
 
     def markdown(self, *, main: bool = False) -> str:
         structure = self.with_content if main else self.structure
@@ -70,7 +73,12 @@ class Analysis:
 
     def prediction(self, source: str = "") -> dict[str, Any]:
         """One record of a predictions file."""
-        return prediction(self.page, self.structure, source or self.source)
+        if not self.shell:
+            return prediction(self.page, self.structure, source or self.source)
+        parts = self.with_content.content or ()
+        text = "\n".join(self.page.quote(part.span, alts=False) for part in parts)
+        record = prediction(self.shell, Structure(), source or self.source)
+        return record | {"content": [{"span": (0, 0), "text": text}]}
 
     @cached_property
     def with_content(self) -> Structure:
@@ -110,9 +118,14 @@ def analyze(
         page = parse_page(_serialised(source), url=url)
     if url and url != page.url:
         page = replace(page, url=url)
-    require_text(page)
-    if page is not source:
+    if not isinstance(source, Page):
         _warn_if_garbled(page, name or "the page")
+    try:
+        require_text(page)
+    except PageError:
+        if not (shown := page_without_scripts(page)):
+            raise
+        return Analysis(shown, chosen(shown, layers), name, shell=page)
     return Analysis(page, chosen(page, layers), name)
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from midashi import analyze
 from midashi.errors import PageError
 from midashi.page import parse_page, require_text
 from midashi_workbench.importing import Options, import_paths
@@ -38,6 +39,16 @@ CONTENT = {
     "waiting main": f"<div class='loading unseen'><main>{TEXT} {OTHER}</main></div>",
     "waiting parts": "<style>section{visibility:hidden}</style>"
     f"<section>{OTHER} {OTHER}<section>{TEXT}</section></section>",
+    "important": f"<h3>Dogs</h3><div style='color:red; display: none !important'>{TEXT}</div>",
+    "alpine": f"<div x-data><p @click=flip>Dogs<p x-show=open class=off>{TEXT}</div>",
+    "plain tabs": f"<a href=#a>Fares</a><a href=#b>Dogs</a><p id=a>Five<p id=b class=off>{TEXT}",
+    "question and icon": f"<div>May dogs come? <i>+</i></div><div class=off>{TEXT}</div>",
+    "Q": f"<p>Q1. 犬の同伴について<p class=off>{TEXT}",
+    "wrapped title": f"<div><div><h3>Dogs</h3></div><div class=off>{TEXT}</div></div>",
+    "named by its subject": f"<b>Logging in</b><div id=faq-login class=off>{TEXT}</div>",
+    "webflow": f"<div>May dogs come?</div><nav class='w-dropdown-list off'>{TEXT}</nav>",
+    "several more": f"<p>Pets<p class=off>{TEXT}<p class=off>{OTHER}</p><button>Show more</button>",
+    "animated": f"<div class=wow style=visibility:hidden>{TEXT}</div>",
     "streamed": f"<div hidden id=S:0>{TEXT}</div>",
 }
 TOGGLE = "<button aria-expanded=false aria-controls=a>Open</button>"
@@ -55,6 +66,16 @@ NOT_CONTENT = {
     "form message": f"<button>Send</button><div class='form-error off'>{TEXT}</div>",
     "for phones": f"<h2>Dogs</h2><div class='sp-only off'>{TEXT}</div>",
     "for narrow screens": f"<h2>Dogs</h2><div class='off md:hidden'>{TEXT}</div>",
+    "not for desktops": f"<h2>Dogs</h2><div class='off u-hidden-pc'>{TEXT}</div>",
+    "reply to a form": f"<form><button>Send</button><div class=off>{TEXT}</div></form>",
+    "status": f"<button>Send</button><div aria-live=polite hidden>{TEXT}</div>",
+    "translation": f"<h2>犬</h2><p lang=en hidden>{TEXT}",
+    "data": f'<h2>Dogs</h2><div hidden>{{"text": "{TEXT}"}}</div>',
+    "aria modal": f"{TOGGLE}<div id=a aria-modal=true hidden>{TEXT}</div>",
+    "lightbox": f"<a href=#a class=fancybox>Dogs</a>:<div id=a hidden>{TEXT}</div>",
+    "question over a menu": f"<p>Need help?<ul class='dropdown off'><li><a href=x>{TEXT}</a></ul>",
+    "important stray": f"<div style='display:none!important'>{TEXT}</div>"
+    f"<h3>Tea</h3><p style='display:none!important'>{OTHER}",
     "stray": f"<div class=off>{TEXT}</div>",
 }
 
@@ -120,6 +141,20 @@ def test_annotators_see_what_is_read(server, tab, tmp_path):
 def test_a_shell_for_scripts_is_refused(body):
     with pytest.raises(PageError, match=r"no text or images.*--render"):
         require_text(parse_page(f"{body}<script src=app.js></script>"))
+
+
+def test_what_a_shell_says_without_scripts_is_analysed():
+    markup = f"<script></script>Loading<noscript><h1>Pets</h1><p>{TEXT}<p>{OTHER}</p></noscript>"
+    analysis = analyze(markup, "tags")
+    assert f"# Pets\n\n{TEXT}\n\n{OTHER}" in analysis.markdown()
+    record = analysis.prediction()
+    [content] = record.pop("content")
+    assert content["span"] == (0, 0)
+    assert TEXT in content["text"]
+    sha256 = parse_page(markup).text_sha256
+    assert record == {"source": "", "title": "", "text_length": 7, "text_sha256": sha256}
+    with pytest.raises(PageError, match="no text or images"):
+        analyze("<script></script><noscript>Sorry, this needs a modern browser.</noscript>")
 
 
 @pytest.mark.parametrize("body", ["<p>Closed today.", "<img src=poster.png>", "<h1>Loading docks"])

@@ -10,7 +10,7 @@ from midashi.page.collapsed import find_collapsed
 from midashi.page.collection import collection_paused
 from midashi.page.css.cascade import Cascade
 from midashi.page.css.defaults import IN_LINE, REDUNDANT, opened
-from midashi.page.document import page_title, parse_markup, read_markup
+from midashi.page.document import page_title, parse_document, parse_markup, read_markup
 from midashi.page.lines import make_lines
 from midashi.page.model import Page
 from midashi.page.redundant import formula_copies, heading_tools
@@ -22,6 +22,7 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 """All that a shell says until its scripts have run."""
+_LONGEST_APOLOGY = 180
 
 
 @collection_paused()
@@ -63,6 +64,15 @@ def read_page(path: str | PathLike[str], *, encoding: str | None = None) -> Page
     file = Path(path)
     assets = FolderAssets(file)
     return parse_page(read_markup(file), url=assets.url, assets=assets, encoding=encoding)
+
+
+def page_without_scripts(page: Page) -> Page | None:
+    """The page with its `<noscript>` parts read, if it then says more than an apology."""
+    document = parse_document(page.source, encoding=page.document.encoding)
+    for noscript in document.select("noscript"):
+        noscript.unwrap()
+    shown = parse_page(document.serialize(), url=page.url)
+    return shown if sum([line.length for line in shown.lines]) > _LONGEST_APOLOGY else None
 
 
 def require_text(page: Page, *, rendered: bool = False) -> None:

@@ -158,6 +158,7 @@ class _Printer:
         if self.form == "outline":
             return analysis.outline(main=self.main)
         if self.form == "lines":
+            page = analysis.page
             rows = numbered_lines(page).splitlines(keepends=True)
             legend = len(rows) - len(page.lines)
             kept = [is_mostly_main(line.span, analysis.with_content) for line in page.lines]
