@@ -195,6 +195,8 @@ class Page:
     """The markup as it was read; `document.encoding` decodes it."""
     url: str = ""
     """The address that it was read with."""
+    reading_seconds: float = 0.0
+    """What it took to build from its markup, which counts towards a system's time."""
 
     @cached_property
     def text_sha256(self) -> str:

@@ -3,6 +3,7 @@
 import re
 from os import PathLike
 from pathlib import Path
+from time import perf_counter
 
 from midashi.errors import PageError
 from midashi.page.assets import Assets, FolderAssets
@@ -39,6 +40,7 @@ def parse_page(
     `encoding` is obeyed. `declared` is a header's charset, which, like the page's own declaration,
     gives way if the bytes are plainly in another encoding.
     """
+    started = perf_counter()
     if isinstance(data, str):
         data, encoding = data.encode(errors="replace"), "utf-8"
     document, data = parse_markup(data, encoding, declared)
@@ -56,7 +58,8 @@ def parse_page(
         del flow
         flow = walk(document, cascade)
     lines = make_lines(flow)
-    return Page(flow.text, page_title(document), flow.boxes, flow.runs, lines, document, data, url)
+    title, seconds = page_title(document), perf_counter() - started
+    return Page(flow.text, title, flow.boxes, flow.runs, lines, document, data, url, seconds)
 
 
 def read_page(path: str | PathLike[str], *, encoding: str | None = None) -> Page:
