@@ -154,7 +154,7 @@ def test_what_a_shell_says_without_scripts_is_analysed():
     sha256 = parse_page(markup).text_sha256
     assert record == {"source": "", "title": "", "text_length": 7, "text_sha256": sha256}
     with pytest.raises(PageError, match="no text or images"):
-        analyze("<script></script><noscript>Sorry, this needs a modern browser.</noscript>")
+        analyze("<script></script><body><noscript>Sorry, this needs a modern browser.</noscript>")
 
 
 @pytest.mark.parametrize("body", ["<p>Closed today.", "<img src=poster.png>", "<h1>Loading docks"])
