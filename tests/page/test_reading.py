@@ -3,6 +3,7 @@
 import pytest
 
 from midashi.page import parse_page
+from midashi.page.document import page_text, parse_document
 
 SR_ONLY = "position:absolute;width:1px;height:1px;overflow:hidden;clip-path:inset(50%)"
 MATH = "<math><semantics><mi>r</mi><annotation>\\rho</annotation></semantics></math>"
@@ -48,6 +49,8 @@ MATH = "<math><semantics><mi>r</mi><annotation>\\rho</annotation></semantics></m
         ),
         ("<h2>Fares</h2><span class=mw-editsection>[<a href=e>Bearbeiten</a>]</span>", ["Fares"]),
         ("<h2>運賃<span>[<a href=e>編集</a>]</span></h2>", ["運賃"]),
+        ("<h2>Fares [<a href=e>edit</a> | <a href=s>edit source</a>]</h2>", ["Fares"]),
+        ("<h2>（<a href=e>編集</a>）運賃 (2024)</h2>", ["運賃 (2024)"]),
         ("<h2><a href=#f>#</a> Fares<a href=#f>¶</a></h2>", ["Fares"]),
         ("<h2>Fares</h2>\n<a href=#f>Permalink</a><p>Low", ["Fares", "Low"]),
         ("<dt>fare()<a class=headerlink href=#f>¶</a>", ["fare()"]),
@@ -59,6 +62,7 @@ def test_what_is_read(markup, expected):
     page = parse_page(markup)
     assert [line.text for line in page.lines] == expected
     assert page.quote((0, len(page.text))) == " ".join(expected)
+    assert page.text == page_text(parse_document(markup.encode()))
 
 
 def test_a_reading_is_in_its_line_but_does_not_count():

@@ -20,7 +20,8 @@ _LABEL = re.compile(
     r"(?:heading|section)|anchor(?: link)?|パーマリンク)\W*",
     re.IGNORECASE,
 )
-_AROUND_A_LINK = "[]()［］（）| \t\n\xa0"
+_OPENERS, _CLOSERS = tuple("[(［（|"), tuple("])］）")
+_AROUND_A_LINK = "".join((*_OPENERS, *_CLOSERS, " \t\n\xa0"))
 _MOST_LINKS = 8
 _MOST_WRAPPERS = 3
 
@@ -80,4 +81,18 @@ def _with_brackets(link: Element) -> Element:
         if around.text.strip(_AROUND_A_LINK) != words:
             break
         link = around
+    _take_in_bare_brackets(link)
     return link
+
+
+def _take_in_bare_brackets(link: Element) -> None:
+    """Only an element can go unread, so they move into the link. The page text stays the same."""
+    before, after = link.previous_sibling, link.next_sibling
+    if type(before) is not Text or type(after) is not Text:
+        return
+    head, tail = before.text.rstrip(), after.text.lstrip()
+    if head.endswith(_OPENERS) and tail.startswith((*_CLOSERS, "|")):
+        closer = tail[0] if tail[0] != "|" else ""
+        link.insert(0, Text(head[-1]))
+        link.append(Text(closer))
+        before.data, after.data = head[:-1], tail.removeprefix(closer)
