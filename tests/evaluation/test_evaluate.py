@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import time
 
@@ -9,9 +10,11 @@ from midashi.reporting import export_tables
 from midashi.structure import Content, Heading, Structure
 from midashi.systems import load_system
 from midashi_workbench.evaluation import Layout, digests, evaluate, result_tables, running
+from midashi_workbench.evaluation.answers import find_source
 from midashi_workbench.evaluation.errors import all_errors, errors_of_row, errors_table, is_behind
 from midashi_workbench.evaluation.floors import parse_floors, shortfalls
 from midashi_workbench.evaluation.notes import why_empty
+from midashi_workbench.evaluation.page_scores import PageTask, score_page
 from midashi_workbench.evaluation.runs import (
     record_run,
     recorded_tables,
@@ -216,6 +219,15 @@ def test_the_summary_has_intervals_times_and_the_best_in_bold(dataset):
     ]
     assert {row for row, name in table.best_cells() if name == "Headings F"} == {1, 2}
     assert table["ms a page"].gt(0).tolist() == [True, True, False]
+
+
+def test_the_time_of_a_system_includes_reading_the_page(dataset):
+    page = dataclasses.replace(dataset.page("a"), reading_seconds=100)
+    answer = find_source(dataset, "tags").for_page(dataset.entry("a"))
+    answers = {"tags": answer, "docling": answer}
+    timed = score_page(page, PageTask(page.text_sha256, {"headings": GOLD}, "exact", answers))
+    assert timed["docling"].seconds < 100 < timed["tags"].seconds
+    assert dataset.page("a").reading_seconds > 0
 
 
 def test_a_wrong_parent_is_listed_with_both_parents(dataset):

@@ -13,6 +13,7 @@ from midashi.page import Page
 from midashi.scoring import Matching, Outcome, Scorer, scorer, total
 from midashi.scoring.outcomes import distinct_errors, has_mutual_partner
 from midashi.structure import AnyMark, Heading, Layer, Repeat, Span, Structure
+from midashi.systems import RIVALS
 from midashi.systems.aligner import place_content
 from midashi.wording import counted
 from midashi_workbench.evaluation.answers import PendingAnswer
@@ -41,7 +42,12 @@ def score_page(page: Page, task: PageTask) -> dict[str, TimedScore]:
         else scorers[layer]
         for layer, gold in task.gold.items()
     }
-    return {name: _score(page, answer, scorers, locators) for name, answer in task.answers.items()}
+    results = {}
+    for name, answer in task.answers.items():
+        score, seconds = _score(page, answer, scorers, locators)
+        # Rivals read the markup themselves. Every other system starts from the page as we read it.
+        results[name] = TimedScore(score, seconds + page.reading_seconds * (name not in RIVALS))
+    return results
 
 
 def require_marked_text(page: Page, text_sha256: str) -> None:

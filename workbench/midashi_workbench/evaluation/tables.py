@@ -134,8 +134,8 @@ def summary_table(evaluation: Evaluation, layout: Layout) -> Table:
     if layout.statistics:
         notes.append(f"In brackets: {INTERVALS_NOTE}")
     notes.append(
-        "Each metric is over the pages that have its gold. Time is the median, and leaves out "
-        "Midashi's reading of the page, which its built-in systems need and other tools do not."
+        "Each metric is over the pages that have its gold. Time is the median, from a page's "
+        "markup to the marks on it."
     )
     bold = [metric.label for metric in metrics]
     return _table(evaluation, layout, "Summary", cells, notes, bold=bold)
