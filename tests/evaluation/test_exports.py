@@ -20,7 +20,7 @@ from midashi_workbench.evaluation import Layout, evaluate, result_tables
 from midashi_workbench.evaluation.chart import whole_chart
 from midashi_workbench.evaluation.report import html_report
 from midashi_workbench.store.datasets import Dataset
-from tests.evaluation.datasets import GOLD, add_page
+from tests.datasets import GOLD, add_page
 from tests.importing.mocks import Listener
 
 TABLE = Table(

@@ -18,7 +18,7 @@ from midashi_workbench.store.gold import write_gold
 from midashi_workbench.store.open_set import User, fit_to_suggest, open_uses, select_pages
 from midashi_workbench.store.runs import read_run
 from midashi_workbench.store.tasks import Assignment, update_task
-from tests.evaluation.datasets import GOLD, add_page
+from tests.datasets import GOLD, add_page
 from tests.serving import midashi
 
 GRID = {"n1": "1:2"}

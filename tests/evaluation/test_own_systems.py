@@ -17,7 +17,7 @@ from midashi_workbench.evaluation.answers import answer, answer_names
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.systems import allow_system, find_system, save_predictions, save_system
 from midashi_workbench.store.workspace import Workspace
-from tests.evaluation.datasets import GOLD
+from tests.datasets import GOLD
 
 CODE = """
 from pathlib import Path

@@ -13,7 +13,7 @@ from midashi_workbench.store.gold import write_gold
 from midashi_workbench.store.open_set import open_uses
 from midashi_workbench.store.runs import list_runs
 from midashi_workbench.store.systems import save_predictions
-from tests.evaluation.datasets import GOLD, add_page, mark, small_dataset
+from tests.datasets import GOLD, add_page, mark, small_dataset
 
 HEADINGS = re.compile("^Headings")
 

@@ -13,7 +13,7 @@ from midashi_workbench.evaluation.training import train
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import write_gold
 from midashi_workbench.store.systems import find_system
-from tests.evaluation.datasets import add_page
+from tests.datasets import add_page
 from tests.serving import midashi
 
 PROSE = "Some words that run on for long enough to be taken for a paragraph of the page. " * 2

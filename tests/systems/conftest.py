@@ -1,6 +1,6 @@
 import pytest
 
-from tests.evaluation.datasets import small_dataset
+from tests.datasets import small_dataset
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from midashi_workbench.evaluation.answers import answer, answer_names, dataset_s
 from midashi_workbench.store.files import write_record
 from midashi_workbench.store.guideline import guideline_version, save_guideline
 from midashi_workbench.store.systems import SavedSystem
-from tests.evaluation.datasets import GOLD
+from tests.datasets import GOLD
 from tests.serving import midashi
 
 KEY = "sk-secret-of-the-test"

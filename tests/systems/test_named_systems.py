@@ -14,7 +14,7 @@ from midashi.systems.predictions import Predictions
 from midashi_workbench.cli.systems import command
 from midashi_workbench.evaluation.answers import answer, answer_names, find_source
 from midashi_workbench.store.systems import allow_system
-from tests.evaluation.datasets import GOLD
+from tests.datasets import GOLD
 from tests.importing.mocks import Site
 
 MARKDOWN = "# Title\n\ntext\n\n## Part\n"

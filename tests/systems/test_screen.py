@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from midashi_workbench.store.systems import display_names, predictions_names
-from tests.evaluation.datasets import small_dataset
+from tests.datasets import small_dataset
 
 
 def test_markdown_files_become_a_system_that_can_be_named_and_removed(server, tab):

@@ -6,9 +6,10 @@ import shutil
 from msgspec.structs import replace
 
 from midashi.structure import LAYERS, Segment
-from midashi_workbench.store.annotations import GOLD, Status, read_annotation, update_annotation
+from midashi_workbench.store.annotations import GOLD, read_annotation
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.teamwork.assigning import assign
+from tests.datasets import mark
 
 PAGES = ("en-shop-listing", "ja-recipe", "en-privacy-policy")
 PAGE = PAGES[0]
@@ -32,11 +33,7 @@ def set_task(dataset, *people, **settings):
 
 
 def store(dataset, name, marks, page=PAGE, state="done", layers=LAYERS, **fields):
-    def change(record):
-        status = record.status | dict.fromkeys(layers, Status(state))
-        return replace(record, marks=marks, status=status, **fields)
-
-    return update_annotation(dataset, page, name, change)
+    return mark(dataset, page, name, marks, state, layers, **fields)
 
 
 def with_slips(marks, seed, rate=0.15):

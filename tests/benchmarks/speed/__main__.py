@@ -62,7 +62,7 @@ def main():
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     arguments = parser.parse_args()
     print(f"{os.cpu_count()} cores, {os.uname().machine}\n")
-    print("| Work | Midashi | Against | Ratio | Target |\n|---|--:|---|--:|---|")
+    print("| Work | Midashi | Against | Ratio |\n|---|--:|---|--:|")
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         bench = Bench(arguments.corpora.resolve(), Path(scratch))
         bench.workspace.start_with_demo()

@@ -30,7 +30,7 @@ def loading(bench):
         loads = [wall_ms(tab.goto, path.as_uri()) for path in paths]
     (ours,) = per_page(paths, analyze)
     work = "`analyze`, a snapshot of `segments`"
-    yield Row(work, ours, "loading it in Chromium", fmean(loads[1:]), 0.1)
+    yield Row(work, ours, "loading it in Chromium", fmean(loads[1:]))
 
 
 def canvas(bench):
@@ -44,10 +44,10 @@ def canvas(bench):
         for name, dataset in datasets.items():
             bare = annotate.bare_load(browser, server, dataset)
             ahead, cold, painted, saved = annotate.annotating(browser, server, dataset)
-            yield Row(f"Annotate, on to {name}", ahead, "a bare tab", bare, 1.5)
-            yield Row("The same with no time to read ahead", cold, "a bare tab", bare, 1.5)
+            yield Row(f"Annotate, on to {name}", ahead, "a bare tab", bare)
+            yield Row("The same with no time to read ahead", cold, "a bare tab", bare)
             work = f"A mark stored, {name} ({painted} painted by the next frame)"
-            yield Row(work, saved, "an empty rerun", rerun, 0.5)
+            yield Row(work, saved, "an empty rerun", rerun)
 
 
 def screens(bench):

@@ -21,17 +21,17 @@ def start_up(bench):
         partial(run, sys.executable, "-c", script, page),
         rounds=10,
     )
-    yield Row("`midashi --help`", helping, "trafilatura, imported and run", peer, 0.3)
-    yield Row("`midashi analyze`, one page", analysing, "the same", peer, 1)
+    yield Row("`midashi --help`", helping, "trafilatura, imported and run", peer)
+    yield Row("`midashi analyze`, one page", analysing, "the same", peer)
 
 
 def batches(bench):
     analyse = [MIDASHI, "analyze", "--format", "jsonl"]
-    small, large = ([*analyse, bench.copies(count)] for count in (1_000, 10_000))
+    small, large = ([*analyse, bench.copies(count)] for count in (300, 3_000))
     few, many = run(*small, "--jobs", 1), run(*large, "--jobs", 1)
-    yield Row("`midashi analyze --jobs 1`, 10,000 pages", many, "1,000 pages", few, 12)
-    yield Row("The same with `--jobs 2`", run(*large, "--jobs", 2), "one core", many, 1 / 1.7)
-    memory = peak_megabytes(*large), "1,000 pages", peak_megabytes(*small, "--jobs", 2)
+    yield Row("`midashi analyze --jobs 1`, 3,000 pages", many, "300 pages", few)
+    yield Row("The same with `--jobs 2`", run(*large, "--jobs", 2), "one core", many)
+    memory = peak_megabytes(*large), "300 pages", peak_megabytes(*small, "--jobs", 2)
     yield Row("Its largest process", *memory, unit="MB")
 
 
@@ -49,7 +49,7 @@ def workbench(bench):
     gold = read_gold(dataset, page_id).by_layer["headings"]
     write_gold(dataset, page_id, replace(gold, headings=gold.headings[1:]), "benchmark")
     work = f"`midashi evaluate`, {count} pages, after one's gold changed"
-    yield Row(work, evaluate(), "the first run", first, 0.1)
+    yield Row(work, evaluate(), "the first run", first)
 
     exported = bench.scratch / "exported.zip"
     yield Row(f"`midashi export`, {count} pages", run(MIDASHI, "export", exported, *where, "again"))

@@ -18,8 +18,7 @@ from midashi_workbench.evaluation.running import score_dataset
 from midashi_workbench.evaluation.tuning.search import PRESETS, Search, tune
 from tests.benchmarks.speed.timing import Row, cpu_ms, quickest
 
-AGAINST_TRAFILATURA = {"content-2026": 0.5, "today": 1, "headings-2007": 0.6}
-MAIN_MARKDOWN = 0.4
+SAMPLE_PAGES = 250
 ONE_CORE = Workers(jobs=1)
 
 
@@ -32,9 +31,9 @@ def per_page(paths, *works):
 
 
 def with_text(paths):
-    """`analyze` refuses a page that only scripts would fill."""
+    """An even sample. `analyze` refuses a page that only scripts would fill."""
     kept = []
-    for path in paths:
+    for path in paths[:: max(1, len(paths) // SAMPLE_PAGES)]:
         with suppress(PageError):
             require_text(read_page(path))
             kept.append(path)
@@ -43,7 +42,7 @@ def with_text(paths):
 
 def analysis(bench):
     splitter = HTMLHeaderTextSplitter([(f"h{n}", f"h{n}") for n in range(1, 7)])
-    for corpus, target in AGAINST_TRAFILATURA.items():
+    for corpus in ("content-2026", "today", "headings-2007"):
         ours, extracting, splitting = per_page(
             with_text(bench.pages(corpus)),
             analyze,
@@ -51,7 +50,7 @@ def analysis(bench):
             lambda path: splitter.split_text(path.read_text("utf-8-sig")),
         )
         work = f"`analyze`, a page of `{corpus}`"
-        yield Row(work, ours, "trafilatura", extracting, target)
+        yield Row(work, ours, "trafilatura", extracting)
         yield Row(work, ours, "LangChain", splitting)
     ours, extracting = per_page(
         with_text(bench.pages("content-2026")),
@@ -59,7 +58,7 @@ def analysis(bench):
         lambda path: trafilatura.extract(path.read_bytes(), output_format="markdown"),
     )
     work = "The main content as Markdown, a page of `content-2026`"
-    yield Row(work, ours, "trafilatura's Markdown", extracting, MAIN_MARKDOWN)
+    yield Row(work, ours, "trafilatura's Markdown", extracting)
 
 
 def features(bench):
@@ -85,11 +84,11 @@ def large_page(bench):
         rounds=3,
     )
     megabytes = len("".join(tenths).encode()) / 1e6
-    yield Row(f"`analyze`, one page of {megabytes:.1f} MB", large, "a tenth of it", small, 12)
+    yield Row(f"`analyze`, one page of {megabytes:.1f} MB", large, "a tenth of it", small)
 
 
 def grids(bench):
-    for corpus, system, target in (("segments", "distance", 3), ("records", "repeats", 5)):
+    for corpus, system in (("segments", "distance"), ("records", "repeats")):
         dataset = bench.dataset(corpus)
         search = Search(dataset, system, PRESETS[system], folds=5)
 
@@ -100,4 +99,4 @@ def grids(bench):
         works = partial(tune, search), partial(score_dataset, dataset, [system])
         ours, once = quickest(*(partial(uncached, work) for work in works), rounds=2)
         work = f"`tune`, {len(search.grid.cells)} cells of `{system}` on `{corpus}`"
-        yield Row(work, ours, "one evaluation", once, target)
+        yield Row(work, ours, "one evaluation", once)

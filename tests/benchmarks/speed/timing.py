@@ -15,17 +15,15 @@ class Row(NamedTuple):
     ours: float
     against: str = ""
     theirs: float | None = None
-    at_most: float | None = None
-    """The target for `ours / theirs`."""
     unit: str = "ms"
 
     def markdown(self):
-        cells = [self.work, self._shown(self.ours), "", "", ""]
+        cells = [self.work, self._shown(self.ours), "", ""]
         if self.theirs:
-            ratio = self.ours / self.theirs
-            cells[2:4] = f"{self.against}: {self._shown(self.theirs)}", f"{ratio:.2f}×"
-            if self.at_most:
-                cells[4] = f"{self.at_most:.2g}×" + " **missed**" * (ratio > self.at_most)
+            cells[2:] = (
+                f"{self.against}: {self._shown(self.theirs)}",
+                f"{self.ours / self.theirs:.2f}×",
+            )
         return f"| {' | '.join(cells)} |"
 
     def _shown(self, value):

@@ -1,4 +1,4 @@
-"""A small dataset whose figures can be worked out by hand."""
+"""Datasets, gold and people's marks for tests, written straight to the store."""
 
 from hashlib import sha256
 
@@ -41,8 +41,11 @@ def small_dataset(workspace, name="small"):
     return dataset
 
 
-def mark(dataset, page_id, person, marks, state="done"):
-    status = {"headings": Status(state)}
-    update_annotation(
-        dataset, page_id, person, lambda old: replace(old, marks=marks, status=status)
-    )
+def mark(dataset, page_id, person, marks, state="done", layers=("headings",), **fields):
+    """Store a person's marks, with `layers` in that state."""
+
+    def change(record):
+        status = record.status | dict.fromkeys(layers, Status(state))
+        return replace(record, marks=marks, status=status, **fields)
+
+    return update_annotation(dataset, page_id, person, change)
