@@ -48,9 +48,11 @@ _PANEL_BY_ATTRIBUTE = (
     ":is(button, [x-data] > :first-child) + [x-show], [x-collapse], [itemprop=acceptedAnswer],"
     " [role=region][aria-labelledby], [data-accordion-content], [data-tab-content]"
 )
-_AWAITS_A_SCRIPT = ".wow, .elementor-invisible, [data-aos], [v-cloak]:has(h1, h2)"
-_DECLARED_PANEL = "[role=tabpanel], details > *, body > [hidden][id^='S:']"
-"""The last is a part that React streams, for a script to move into place."""
+_DECLARED_CONTENT = (
+    "[role=tabpanel], details > *,"
+    # What React streams, what Vue has yet to mount, and what a script fades in.
+    " body > [hidden][id^='S:'], [v-cloak]:has(h1, h2), .wow, .elementor-invisible, [data-aos]"
+)
 _CONTROLS = (
     ":is([aria-controls], [data-tab], [data-toggle], [data-bs-toggle], [role=tab], [aria-expanded])"
     ":not([aria-haspopup]:not([aria-haspopup=false]), [data-toggle=modal], [data-bs-toggle=modal],"
@@ -67,7 +69,7 @@ _NOT_FOR_THIS_READER = "[lang], [itemprop], [aria-live], form button + *"
 """A translation, data for search engines, or a message."""
 _TITLE_TAGS = frozenset("h2 h3 h4 h5 h6 dt button".split())
 _READ_MORE = re.compile(
-    r"\W{0,3}(?:(?:read|show|see|view)(?:more|all|less)|continuereading|expand"
+    r"\W{0,3}(?:(?:read|show|see|view)(?:more|all|less)|continuereading|expand(?-i:(?![a-z]))"
     "|続きを|もっと|さらに|全文|詳しく見る)",
     re.IGNORECASE,
 )
@@ -137,9 +139,7 @@ class _FoldedBoxes:
             wanted = prose > self._shown_prose / 2
         elif self.is_widget(box, is_answer=self._is_answer(index, runs)):
             return False
-        elif element.matches(f"{_DECLARED_PANEL}, {_AWAITS_A_SCRIPT}") or self._is_article(
-            box, prose
-        ):
+        elif element.matches(_DECLARED_CONTENT) or self._is_article(box, prose):
             wanted = True
         elif element.attr("id") in self._controlled:
             wanted = _is_prose(runs) or _is_tab(box) or bool(element.closest("main, article"))
