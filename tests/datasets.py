@@ -8,7 +8,7 @@ from midashi.page import parse_page
 from midashi.structure import Heading, Structure
 from midashi_workbench.store.annotations import Status, update_annotation
 from midashi_workbench.store.datasets import Dataset, PageEntry, write_page_files
-from midashi_workbench.store.gold import write_gold
+from tests.datasets import write_gold
 
 TITLE, PART = Heading((0, 5), (0, 20)), Heading((9, 13), (9, 20))
 GOLD = Structure(headings=(TITLE, PART))

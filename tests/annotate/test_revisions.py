@@ -24,9 +24,9 @@ from midashi_workbench.store.annotations import (
     revising,
     update_annotation,
 )
-from midashi_workbench.store.gold import write_gold
 from midashi_workbench.store.provenance import in_words
 from tests.annotate.screen import dataset_of, numbered_lines
+from tests.datasets import write_gold
 
 
 @pytest.fixture

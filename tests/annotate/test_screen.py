@@ -9,10 +9,11 @@ from playwright.sync_api import expect
 
 from midashi.structure import Heading, Structure, heading_levels
 from midashi_workbench.store.annotations import GOLD, Status, update_annotation
-from midashi_workbench.store.gold import read_gold, write_gold
+from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.guideline import guideline_version
 from midashi_workbench.store.provenance import in_words
 from tests.annotate.screen import SHOP, Screen, dataset_of, numbered_lines
+from tests.datasets import write_gold
 
 LAYOUT = "body => [body.innerHTML, body.scrollHeight, body.ownerDocument.defaultView.scrollY]"
 

@@ -23,11 +23,10 @@ from midashi_workbench.evaluation.runs import (
 )
 from midashi_workbench.store.annotations import annotation_path
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.gold import write_gold
 from midashi_workbench.store.runs import list_runs, read_run
 from midashi_workbench.store.systems import save_system, set_display_name
 from midashi_workbench.teamwork.merging import merge_dataset
-from tests.datasets import GOLD, PART, TITLE, add_page, mark
+from tests.datasets import GOLD, PART, TITLE, add_page, mark, write_gold
 from tests.serving import midashi
 
 

@@ -14,11 +14,10 @@ from midashi_workbench.evaluation.experiments import run_grid
 from midashi_workbench.evaluation.runs import record_run, repeat_run, show_run
 from midashi_workbench.evaluation.tuning.report import tuning_tables
 from midashi_workbench.evaluation.tuning.search import Search, tune
-from midashi_workbench.store.gold import write_gold
 from midashi_workbench.store.open_set import User, fit_to_suggest, open_uses, select_pages
 from midashi_workbench.store.runs import read_run
 from midashi_workbench.store.tasks import Assignment, update_task
-from tests.datasets import GOLD, add_page
+from tests.datasets import GOLD, add_page, write_gold
 from tests.serving import midashi
 
 GRID = {"n1": "1:2"}

@@ -9,11 +9,10 @@ from midashi.structure import Repeat, Segment, Structure
 from midashi_workbench.evaluation import Layout, evaluate
 from midashi_workbench.evaluation.runs import record_run
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.gold import write_gold
 from midashi_workbench.store.open_set import open_uses
 from midashi_workbench.store.runs import list_runs
 from midashi_workbench.store.systems import save_predictions
-from tests.datasets import GOLD, add_page, mark, small_dataset
+from tests.datasets import GOLD, add_page, mark, small_dataset, write_gold
 
 HEADINGS = re.compile("^Headings")
 

@@ -9,8 +9,8 @@ from statistics import median
 import httpx
 
 from midashi.systems import load_system
-from midashi_workbench.store.gold import write_gold
 from tests.annotate.screen import Screen, dataset_of
+from tests.datasets import write_gold
 from tests.serving import free_port
 
 PAGES = 6

@@ -6,8 +6,9 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from midashi_workbench.store.gold import read_gold, write_gold
+from midashi_workbench.store.gold import read_gold
 from tests.benchmarks.speed.timing import MIDASHI, Row, peak_megabytes, quickest, run
+from tests.datasets import write_gold
 
 
 def start_up(bench):

@@ -12,7 +12,6 @@ from midashi_workbench.store.annotations import (
     Annotation,
     Status,
     revising,
-    update_annotation,
 )
 from midashi_workbench.store.datasets import Dataset, PageEntry
 from midashi_workbench.store.files import StoreError
@@ -60,15 +59,6 @@ def pages_with_gold(
             layers = read_gold(dataset, entry.id).by_layer if entry.id in marked else {}
             if layer in layers if layer else layers:
                 yield entry
-
-
-def write_gold(dataset: Dataset, page_id: str, marks: Structure, source: str) -> Annotation:
-    """Store the labelled layers of `marks` as finished gold, keeping the record's other layers."""
-
-    def change(record: Annotation) -> Annotation:
-        return with_layers(record, marks, Provenance(source=source))
-
-    return update_annotation(dataset, page_id, GOLD, change, source)
 
 
 def adopt_gold(dataset: Dataset, page_id: str) -> None:
