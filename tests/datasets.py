@@ -1,5 +1,6 @@
 """Datasets, gold and people's marks for tests, written straight to the store."""
 
+from functools import partial
 from hashlib import sha256
 
 from msgspec.structs import replace
@@ -8,10 +9,17 @@ from midashi.page import parse_page
 from midashi.structure import Heading, Structure
 from midashi_workbench.store.annotations import Status, update_annotation
 from midashi_workbench.store.datasets import Dataset, PageEntry, write_page_files
-from tests.datasets import write_gold
+from midashi_workbench.store.gold import with_layers
+from midashi_workbench.store.provenance import Provenance
 
 TITLE, PART = Heading((0, 5), (0, 20)), Heading((9, 13), (9, 20))
 GOLD = Structure(headings=(TITLE, PART))
+
+
+def write_gold(dataset, page_id, marks, source):
+    """Store the labelled layers as finished gold, keeping the record's other layers."""
+    change = partial(with_layers, marks=marks, provenance=Provenance(source=source))
+    return update_annotation(dataset, page_id, "gold", change, source)
 
 
 def add_page(dataset, page_id, markup, split="closed", gold=None):

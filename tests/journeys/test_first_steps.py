@@ -11,8 +11,8 @@ from midashi_workbench.evaluation.tuning.search import Search, tune
 from midashi_workbench.importing import Options, import_paths
 from midashi_workbench.store.annotations import authors
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.gold import write_gold
 from tests.annotate.screen import SHOP, Screen, dataset_of, numbered_lines
+from tests.datasets import write_gold
 from tests.journeys.test_main_job import IDLE, go_to
 from tests.serving import midashi
 

@@ -11,9 +11,8 @@ from midashi.systems.learned import LEARNED
 from midashi.systems.learned.model import SHIPPED, Model, decode_model, encode_model, shipped_model
 from midashi_workbench.evaluation.training import train
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.gold import write_gold
 from midashi_workbench.store.systems import find_system
-from tests.datasets import add_page
+from tests.datasets import add_page, write_gold
 from tests.serving import midashi
 
 PROSE = "Some words that run on for long enough to be taken for a paragraph of the page. " * 2

@@ -11,12 +11,13 @@ from midashi.errors import MidashiError
 from midashi.structure import LAYERS, Structure
 from midashi_workbench.store.annotations import GOLD, annotation_path, read_annotation, revising
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.gold import adopt_gold, read_gold, write_gold
+from midashi_workbench.store.gold import adopt_gold, read_gold
 from midashi_workbench.store.gold_status import page_layers
 from midashi_workbench.store.provenance import in_words, layer_digest
 from midashi_workbench.store.workspace import Workspace
 from midashi_workbench.teamwork.adjudicating import Adjudication
 from midashi_workbench.teamwork.merging import merge_dataset
+from tests.datasets import write_gold
 from tests.serving import midashi
 from tests.store.interrupting import after_each_kill, stored_files
 from tests.team.people import PAGE, PAGES, demo_marks, set_task, store, unlabelled, with_slips

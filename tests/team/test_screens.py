@@ -6,13 +6,14 @@ from playwright.sync_api import expect
 from midashi.structure import LAYERS, Structure
 from midashi_workbench.store.annotations import GOLD, read_annotation
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.gold import read_gold, write_gold
+from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.guideline import guideline_version
 from midashi_workbench.store.people import invite
 from midashi_workbench.store.provenance import in_words, layer_digest
 from midashi_workbench.store.renaming import rename_dataset
 from midashi_workbench.teamwork.adjudicating import Adjudication
 from tests.conftest import PATIENCE_MS
+from tests.datasets import write_gold
 from tests.serving import Server
 from tests.team.people import PAGE, PAGES, demo_marks, set_task, store, unlabelled, with_slips
 

@@ -21,11 +21,11 @@ from midashi_workbench.server.routes import ROUTES
 from midashi_workbench.server.sign_in import checked_address
 from midashi_workbench.store.annotations import annotation_path
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.gold import write_gold
 from midashi_workbench.store.people import invite, revoke
 from midashi_workbench.store.workspace import Workspace
 from midashi_workbench.views import app
 from midashi_workbench.views.main import SCREENS
+from tests.datasets import write_gold
 from tests.serving import Server, midashi
 from tests.team.people import PAGE, PAGES, demo_marks, set_task, store, unlabelled
 

@@ -11,10 +11,10 @@ from midashi_workbench.server import access
 from midashi_workbench.server.context import Viewer
 from midashi_workbench.store.annotations import update_annotation
 from midashi_workbench.store.datasets import Dataset, PageEntry
-from midashi_workbench.store.gold import write_gold
 from midashi_workbench.store.people import invite, known_names, person_name
 from midashi_workbench.store.tasks import assignees, read_task
 from midashi_workbench.teamwork.progress import progress_of
+from tests.datasets import write_gold
 from tests.serving import midashi
 from tests.team.people import set_task, store
 

@@ -13,12 +13,13 @@ from midashi_workbench.server.access import blind_pages
 from midashi_workbench.server.context import Viewer
 from midashi_workbench.store.annotations import GOLD, annotation_path, authors, read_annotation
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.gold import read_gold, write_gold
+from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.gold_status import page_layers
 from midashi_workbench.store.guideline import DEFAULT_VERSION, guideline_version, save_guideline
 from midashi_workbench.store.renaming import rename_dataset
 from midashi_workbench.store.runs import read_run
 from midashi_workbench.teamwork.merging import merge_dataset
+from tests.datasets import write_gold
 from tests.importing.pages import failures, import_files, run_import
 from tests.team.people import set_task, store
 

@@ -7,9 +7,9 @@ from midashi_workbench.evaluation.running import score_dataset
 from midashi_workbench.evaluation.tuning.report import warnings
 from midashi_workbench.evaluation.tuning.search import Search, tune
 from midashi_workbench.store.datasets import Dataset
-from midashi_workbench.store.gold import write_gold
 from midashi_workbench.store.open_set import open_uses
 from midashi_workbench.store.systems import allow_system, find_system
+from tests.datasets import write_gold
 from tests.serving import midashi
 
 
