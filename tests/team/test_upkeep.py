@@ -9,8 +9,6 @@ from midashi_workbench.evaluation import Layout, evaluate
 from midashi_workbench.evaluation.runs import record_run, repeat_run, verdict_on
 from midashi_workbench.exchange.corpora import export_corpus
 from midashi_workbench.importing.sampling import copy_into
-from midashi_workbench.server.access import blind_pages
-from midashi_workbench.server.context import Viewer
 from midashi_workbench.store.annotations import GOLD, annotation_path, authors, read_annotation
 from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import read_gold
@@ -18,6 +16,7 @@ from midashi_workbench.store.gold_status import page_layers
 from midashi_workbench.store.guideline import DEFAULT_VERSION, guideline_version, save_guideline
 from midashi_workbench.store.renaming import rename_dataset
 from midashi_workbench.store.runs import read_run
+from midashi_workbench.store.tasks import blind_pages
 from midashi_workbench.teamwork.merging import merge_dataset
 from tests.datasets import write_gold
 from tests.importing.pages import failures, import_files, run_import
@@ -112,7 +111,7 @@ def test_a_sample_keeps_its_pages_unmerged_and_blind(dataset):
     finish(dataset, "one")
     few = copy_into(dataset, dataset.entries(), "few")
     assert read_gold(few, "shop").unmerged == ("headings",)
-    assert blind_pages(Viewer("lead", "curator"), few) == {"shop"}
+    assert blind_pages(few, "lead") == {"shop"}
     assert guideline_version(few) == "1"
 
 
