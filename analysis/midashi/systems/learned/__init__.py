@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 
 from midashi.page import Page
+from midashi.page.collection import collection_paused
 from midashi.structure import LAYERS, Layer, Structure
 from midashi.systems.base import Example, Parameters, System
 from midashi.systems.learned.arrays import PageArrays
@@ -21,6 +22,7 @@ LONG_PAGE = 20_000
 KEPT_AT_EDGES = 2
 
 
+@collection_paused()
 def analyse(
     page: Page,
     parameters: Parameters,

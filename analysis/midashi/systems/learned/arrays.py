@@ -12,7 +12,15 @@ import numpy as np
 
 from midashi.page import Box, Line, Page, Style, image_size
 from midashi.structure import Span
-from midashi.systems.learned.ranges import Array, RangeTable, after, groups, next_marked, running
+from midashi.systems.learned.ranges import (
+    Array,
+    RangeTable,
+    after,
+    groups,
+    next_marked,
+    running,
+    stable_order,
+)
 from midashi.systems.learned.words import Words
 
 READ = 72
@@ -59,19 +67,17 @@ class LineColumns:
 
 
 class StyleColumns:
-    """The attributes of some styles. A page has few distinct ones, and each is read once."""
+    """Of each line's type, and of the space around its block."""
 
-    def __init__(self, styles: Sequence[Style]) -> None:
-        identities = list(map(id, styles))
-        distinct = list(dict(zip(identities, styles, strict=True)).values())
-        which = _coded(identities)[1]
-        names = "weight italic uppercase floated space_above space_below border_above"
-        (
-            self.weight, self.italic, self.uppercase, self.floated,
-            self.space_above, self.space_below, self.border_above,
-        ) = np.array(_columns(distinct, names, np.float32)).take(which, axis=1)  # fmt: skip
-        self.centred = np.array([each.align == "center" for each in distinct])[which]
-        self.family = _coded([each.family for each in distinct])[1][which]
+    def __init__(self, own: Sequence[Style], of_blocks: Sequence[Style]) -> None:
+        self.weight, self.italic, self.uppercase = _columns(
+            own, "weight italic uppercase", np.float32
+        )
+        self.centred = np.array([each.align == "center" for each in own])
+        self.family = _coded([each.family for each in own])[1]
+        self.floated, self.space_above, self.space_below, self.border_above = _columns(
+            of_blocks, "floated space_above space_below border_above", np.float32
+        )
 
 
 class PageArrays:
@@ -83,8 +89,8 @@ class PageArrays:
         self.length = lines.length
         """In characters of page text."""
         self.look = np.array(page.looks)
-        self.style = StyleColumns([line.style for line in page.lines])
-        self.block_style = StyleColumns([page.boxes[box].style for box in lines.block.tolist()])
+        block_styles = [page.boxes[box].style for box in lines.block.tolist()]
+        self.style = StyleColumns([line.style for line in page.lines], block_styles)
         self._read_runs(page)
         self._read_boxes(page.boxes)
         self._read_texts(page)
@@ -111,7 +117,7 @@ class PageArrays:
         self.box_end_line = np.where(box_end > self.box_start, ends, self.box_first_line)
         self.tags, self.box_tag = _coded(map(attrgetter("tag"), boxes))
 
-        is_ruby = self.of_tags(dict.fromkeys(("ruby", "rb", "rt", "rp"), 1)) > 0
+        is_ruby = self.has_tag("ruby", "rb", "rt", "rp")
         self.box_end_line[is_ruby] = self.box_first_line[is_ruby]  # Readings must play no part.
         for inner in (self.first_box, self.lines.box) * 2:
             inner[:] = np.where(is_ruby[inner], self.box_parent[inner], inner)
@@ -141,7 +147,7 @@ class PageArrays:
 
         self.opens_panel = np.zeros(self.count, bool)
         """It is in the `summary` or button that opens a panel, as in an accordion."""
-        for index in self.shown[self.of_tags({"summary": 1, "button": 1})[self.shown] > 0].tolist():
+        for index in self.shown[self.has_tag("summary", "button")[self.shown]].tolist():
             attr = boxes[index].element.attr
             if boxes[index].tag == "summary" or (
                 attr("aria-expanded") and not attr("aria-haspopup")
@@ -168,6 +174,14 @@ class PageArrays:
         """For each box, what the table says of its tag."""
         found: Array = np.array([values.get(tag, default) for tag in self.tags])[self.box_tag]
         return found
+
+    def has_tag(self, *tags: str) -> Array:
+        return np.array([tag in tags for tag in self.tags]).take(self.box_tag)
+
+    @cached_property
+    def in_row(self) -> Array:
+        """For each gap: it lies between two cells of a table row."""
+        return self.has_tag("tr").take(self.gap_box)
 
     @cached_property
     def breaks(self) -> Array:
@@ -233,7 +247,7 @@ class PageArrays:
 
     @cached_property
     def _boxes_by_depth(self) -> tuple[Array, Array]:
-        order = self.box_depth.argsort(kind="stable")
+        order = stable_order(self.box_depth)
         return self.box_depth[order] * len(order) + order, order
 
     def inside(self, boxes: Array, weights: Array | None = None) -> Array:

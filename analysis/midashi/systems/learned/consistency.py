@@ -77,9 +77,12 @@ def _giving_way(
         blocks, parts_titles = [], False
         for first, end in repeat.blocks:
             if end - first > 1:
-                end = min([end, *(start for start, _ in families.around(end) if start > first)])
-                parts_titles |= any(start == first for start, _ in families.around(end))
-                parts_titles |= any(end > free_until[start] for start, _ in families.around(first))
+                for start, _ in families.around(end):
+                    end = start if start > first else end
+                for start, _ in families.around(end):
+                    parts_titles |= start == first
+                for start, _ in families.around(first):
+                    parts_titles |= end > free_until[start]
             blocks.append((first, end))
         if not parts_titles:
             yield repeat._replace(blocks=blocks)

@@ -132,11 +132,12 @@ class Pipeline:
     def in_context(self) -> Features:
         """Each line's features, and what the first guesses say of it."""
         content, title = self.probability("content guess"), self.probability("title guess")
-        return Features.joined(
-            self.lines.features,
-            content_context(self.lines, content, title),
-            title_context(self.lines, title),
+        lines, own = self.lines, self.lines.features.names
+        table = Features.joined(
+            lines.features, content_context(lines, content, title), title_context(lines, title)
         )
+        self.lines = lines._replace(features=Features(own, table.values[: len(own)]))  # One copy.
+        return table
 
     @cached_property
     def content(self) -> Array:

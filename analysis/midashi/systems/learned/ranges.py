@@ -15,9 +15,14 @@ _MIXERS = np.array([pow(0x9E3779B97F4A7C15, n, 2**63) for n in range(1, 33)])
 def groups(*columns: Array) -> Array:
     """Numbers from 0 that are equal where all the columns are."""
     key = _MIXERS[: len(columns)] @ np.array(columns, np.int64)
-    ordered = np.sort(key)
-    numbers: Array = ordered[:-1][ordered[1:] != ordered[:-1]].searchsorted(key)
+    order, numbers = key.argsort(), np.empty(len(key), int)
+    numbers[order] = changes(key[order]).cumsum() - 1
     return numbers
+
+
+def stable_order(numbers: Array) -> Array:
+    """`argsort` that keeps ties in order. None may be negative: narrow types sort by radix."""
+    return numbers.astype(np.min_scalar_type(numbers.max(initial=0))).argsort(kind="stable")
 
 
 def group_means(values: Array, group: Array) -> Array:
@@ -30,7 +35,7 @@ def group_means(values: Array, group: Array) -> Array:
 
 def group_neighbours(group: Array) -> tuple[Array, Array]:
     """For each index, the last earlier one in its group or -1, and the next one or the length."""
-    order = group.argsort(kind="stable")
+    order = stable_order(group)
     same = group[order[1:]] == group[order[:-1]]
     earlier, later = order[:-1][same], order[1:][same]
     previous, following = np.full(len(group), -1), np.full(len(group), len(group))

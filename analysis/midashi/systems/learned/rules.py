@@ -23,10 +23,13 @@ class Rule(NamedTuple):
     override: Override
 
     def applies(self, table: Features) -> Array:
-        low, high = np.array(list(self.where.values()), np.float32).T[:, :, None]
-        values = table.select(tuple(self.where)).values
-        found: Array = ((low <= values) & (values <= high)).all(axis=0)
-        return found
+        """The indexes of the samples that it applies to."""
+        rows = np.arange(len(table))
+        for name, (low, high) in self.where.items():
+            values = table[name][rows]
+            if not len(rows := rows[(low <= values) & (values <= high)]):
+                break
+        return rows
 
 
 def _at_least(floor: float) -> Override:
@@ -197,6 +200,6 @@ RULES: dict[str, tuple[Rule, ...]] = {
 
 def overridden(stage: str, table: Features, probability: Array) -> Array:
     for rule in RULES.get(stage, ()):
-        if (applies := rule.applies(table)).any():
-            probability = np.where(applies, rule.override(probability), probability)
+        if len(rows := rule.applies(table)):
+            probability[rows] = rule.override(probability[rows])
     return probability

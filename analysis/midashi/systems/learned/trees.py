@@ -29,10 +29,19 @@ class Features:
         return cls(tuple(columns), np.array(list(columns.values()), np.float32))
 
     @classmethod
-    def joined(cls, *tables: "Features") -> "Features":
-        """The features of all the tables, which have the same samples."""
-        names = sum((table.names for table in tables), ())
-        return cls(names, np.concatenate([table.values for table in tables], dtype=np.float32))
+    def joined(cls, *tables: "Features | tuple[str, Features, Array]") -> "Features":
+        """Side by side. `("next line", table, samples)` stands for some samples of a table."""
+        parts = [("", each, None) if isinstance(each, Features) else each for each in tables]
+        names = sum((prefixed(prefix, table.names) for prefix, table, _ in parts), ())
+        count = len(parts[0][1] if parts[0][2] is None else parts[0][2])
+        values, row = np.empty((len(names), count), np.float32), 0
+        for _, table, samples in parts:
+            into = values[row : (row := row + len(table.names))]
+            if samples is None:
+                into[:] = table.values
+            else:
+                table.values.take(samples, 1, into, "wrap")  # The default mode would make a copy.
+        return cls(names, values)
 
     def __len__(self) -> int:
         return int(self.values.shape[1])
@@ -44,9 +53,8 @@ class Features:
     def select(self, names: tuple[str, ...]) -> "Features":
         return Features(names, self.values.take(_rows(self.names, names), axis=0))
 
-    def take(self, samples: Array, prefix: str = "") -> "Features":
-        """The samples at some indexes. A prefix says whose features they are, as "next line"."""
-        return Features(prefixed(prefix, self.names), self.values.take(samples, axis=1))
+    def take(self, samples: Array) -> "Features":
+        return Features(self.names, self.values.take(samples, axis=1))
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -116,16 +124,17 @@ class Forest:
         return sigmoid(self.score(table))
 
     def score(self, table: Features) -> Array:
-        scores = np.empty(len(table), np.float32)
+        scores, rows = np.empty(len(table), np.float32), _rows(table.names, self.names)
         for start in range(0, len(table), SAMPLES_AT_ONCE):
             part = slice(start, start + SAMPLES_AT_ONCE)
-            scores[part] = self.leaves.take(self._reached(table, part) + self._offsets).sum(axis=0)
+            leaf = self._reached(table.values[rows, part]) + self._offsets
+            self.leaves.take(leaf, mode="wrap").sum(axis=0, out=scores[part])
         return scores
 
     def contributions(self, table: Features) -> Array:
         """Samples by `names`: how far each feature's tests moved the expected log-odds."""
         trees, samples = np.arange(len(self.leaves))[:, None], np.arange(len(table))
-        leaf = self._reached(table, slice(None)).astype(int)
+        leaf = self._reached(table.select(self.names).values).astype(int)
         totals = np.zeros(len(table) * len(self.names))
         for level in range(self.depth):
             width = 1 << level
@@ -144,26 +153,24 @@ class Forest:
         means: Array = np.average(self.leaves.reshape(weights.shape), axis=1, weights=weights)
         return means
 
-    def _reached(self, table: Features, part: slice) -> Array:
-        """Trees by samples: the leaf. 64 samples go down each tree in one machine word."""
-        values = table.values[_rows(table.names, self.names), part]
-        samples = values.shape[1]
-        answers = np.zeros((len(self.features), -(-samples // 64) * 64), bool)
-        np.greater(
-            values.take(self.features, 0), self.thresholds[:, None], out=answers[:, :samples]
-        )
-        right = np.packbits(answers).view(np.uint64).reshape(len(answers), -1).take(self.nodes, 0)
-        here = np.empty((len(right) + 1, *right.shape[1:]), np.uint64)
-        here[0] = ~np.uint64(0)
-        turns = np.empty((self.depth, *right.shape[1:]), np.uint64)
+    def _reached(self, values: Array) -> Array:
+        """Trees by samples: the leaf. Each sample is one bit, so many go down a tree at once."""
+        whole_bytes = np.zeros((len(values), -(-values.shape[1] // 8) * 8), np.float32)
+        whole_bytes[:, : values.shape[1]] = values
+        answers = whole_bytes.take(self.features, 0) > self.thresholds[:, None]
+        right = np.packbits(answers).reshape(len(answers), -1).take(self.nodes, 0)
+        here = np.empty((len(right) + 1, *right.shape[1:]), np.uint8)
+        here[0] = 255
+        turns = np.empty((self.depth, *right.shape[1:]), np.uint8)
         for level in range(self.depth):
             width = 1 << level
             went_right = here[width : 2 * width]
             np.bitwise_and(here[:width], right[width - 1 : 2 * width - 1], out=went_right)
             here[:width] ^= went_right
             np.bitwise_or.reduce(went_right, out=turns[level])
-        bits = np.unpackbits(turns.view(np.uint8).ravel()).reshape(self.depth, len(self.leaves), -1)
-        leaf: Array = np.bitwise_or.reduce(bits * _BIT_VALUES[: self.depth])[:, :samples]
+        bits = np.unpackbits(turns).reshape(self.depth, len(self.leaves), -1)
+        bits *= _BIT_VALUES[: self.depth]
+        leaf: Array = np.bitwise_or.reduce(bits)[:, : values.shape[1]]
         return leaf
 
     @cached_property

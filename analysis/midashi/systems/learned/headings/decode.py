@@ -161,8 +161,7 @@ def with_items(
     ends = next_marked(np.append(~flows_on, True))[items + 1]
     ends -= lines.separator[ends - 1] & (ends > items + 1)
 
-    in_row = arrays.of_tags({"tr": 1})[arrays.gap_box[1:]] > 0
-    is_icon = lines.image & in_row & is_edge[:-1] & ~(lines.link | in_title)
+    is_icon = lines.image & arrays.in_row[1:] & is_edge[:-1] & ~(lines.link | in_title)
     after_icon = np.append(False, (is_icon & ~chosen)[:-1]) & is_free & (block_end > 0)
 
     firsts = np.concatenate([titles.first, items - after_icon[items]])
@@ -181,7 +180,7 @@ def block_heads(arrays: PageArrays, first: Array, end: Array) -> Array:
 def heading_marks(
     arrays: PageArrays, table: Features, headings: Outline, is_title: Array, confidence: Array
 ) -> tuple[Heading, ...]:
-    cues = table.select(_CUE_FEATURES).values[:, headings.first].T > _CUE_VALUES
+    cues = table.select(_CUE_FEATURES).take(headings.first).values.T > _CUE_VALUES
     return tuple(
         Heading(
             span, scope, "title" if title else "item", confidence=sure, reason=_reason(bits, title)

@@ -46,16 +46,14 @@ LEADING = 4
 def join_features(arrays: PageArrays, table: Features, title: Array, gaps: Array) -> Features:
     """Of the lines on both sides of some gaps."""
     each = Features.joined(table.select(OF_JOINED), Features.of({"title": title}))
-    tags, block = arrays.of_tags(RANKS) > 0, arrays.lines.block
+    tags, block = arrays.has_tag(*RANKS), arrays.lines.block
     opened = np.bincount(arrays.box_first_line[tags], minlength=arrays.count)
     both = {
         "in one heading tag": arrays.inside(tags)[gaps] > opened[gaps],
         "in one block": block[gaps] == block[gaps - 1],
         "Japanese beside Latin": abs(np.diff(table["share in Japanese"]))[gaps - 1],
     }
-    return Features.joined(
-        each.take(gaps - 1, "upper"), each.take(gaps, "lower"), Features.of(both)
-    )
+    return Features.joined(("upper", each, gaps - 1), ("lower", each, gaps), Features.of(both))
 
 
 class TitlePairs(NamedTuple):
@@ -107,18 +105,19 @@ def title_pairs(
         "titles of its family": np.bincount(family)[family],
     }
     each = Features.joined(of_titles.select(OF_PAIRED), Features.of(own))
+    first_pair = np.arange(len(a)) - (b - a - 1)
 
     def so_far(met: Array) -> Array:
         """For each pair, how many earlier pairs of its upper title met a condition."""
         total = running(met)
-        counts: Array = total[:-1] - total[np.arange(len(a)) - (b - a - 1)]
+        counts: Array = total[:-1] - total[first_pair]
         return counts
 
     shared = arrays.shallowest.over(end[a], first[b] + 1)
     outranks = np.where(rank[a] * rank[b], rank[b] - rank[a], 0.5)
     stronger = prominence[a] - prominence[b]
     marked = arrays.lines.number[first] + arrays.lines.symbol[first] > 0
-    same_look = look[a] == look[b]
+    same_look, same_family = look[a] == look[b], family[a] == family[b]
     compared = of_titles.select(COMPARED).values
     both = {
         "higher heading tag": outranks,
@@ -127,11 +126,11 @@ def title_pairs(
         "less deep": depth[b] - depth[a],
         "same look": same_look,
         "same type": arrays.look[heads[a]] == arrays.look[heads[b]],
-        "same family": family[a] == family[b],
+        "same family": same_family,
         "both have a marker": marked[a] & marked[b],
         "titles between": b - a,
         "between: titles of upper's look": so_far(same_look),
-        "between: titles of upper's family": so_far(family[a] == family[b]),
+        "between: titles of upper's family": so_far(same_family),
         "between: more prominent titles": so_far(stronger < 0),
         "between: heading tags as high": so_far(outranks <= 0),
         "between: share of content": (held[first[b]] - held[end[a]] + 1)
@@ -147,8 +146,10 @@ def title_pairs(
         "lower's depth in their element": depth[b] - shared,
         "in what upper leads": np.where(led[a] > end[a], first[b] < led[a], -1),
     }
-    less = Features(prefixed("upper less lower", COMPARED), compared[:, a] - compared[:, b])
-    sides = each.take(a, "upper"), each.take(b, "lower")
+    less = Features(
+        prefixed("upper less lower", COMPARED), compared.take(a, 1) - compared.take(b, 1)
+    )
+    sides = ("upper", each, a), ("lower", each, b)
     return TitlePairs(a, b, Features.joined(*sides, less, Features.of(both)))
 
 
@@ -161,8 +162,8 @@ def item_features(
     order = (end - head).argsort()
     heads[:, head[order]] = confidence[order], size[order], (end - head)[order]
     within = np.bincount(head + 1, confidence, count + 1) - np.bincount(end, confidence, count + 1)
-    entries = (arrays.of_tags({"li": 1, "dt": 1})[arrays.shown] > 0).nonzero()[0]
-    opens_entry = np.bincount(arrays.box_first_line[arrays.shown[entries]], minlength=count) > 0
+    entries = arrays.shown[arrays.has_tag("li", "dt")[arrays.shown]]
+    opens_entry = np.bincount(arrays.box_first_line[entries], minlength=count) > 0
     cued = (heads[1] + lines.number + lines.symbol > 0) | lines.link | opens_entry
     rows = (cued & ~lines.separator).nonzero()[0]
     columns = {
@@ -173,4 +174,6 @@ def item_features(
         "opens a list entry": opens_entry,
         "next line flows on": np.append(lines.continues[1:], False),
     }
-    return rows, Features.joined(table.select(OF_ITEMS), Features.of(columns)).take(rows)
+    return rows, Features.joined(
+        ("", table.select(OF_ITEMS), rows), ("", Features.of(columns), rows)
+    )

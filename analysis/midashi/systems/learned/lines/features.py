@@ -77,11 +77,11 @@ def describe_lines(arrays: PageArrays, vocabulary: Vocabulary) -> Lines:
     beside, alike = own.select(OF_NEIGHBOURS), own.select(OF_LOOK_ALIKES)
     features = Features.joined(
         own,
-        beside.take(np.maximum(index - 1, 0), "previous line"),
-        beside.take(np.minimum(index + 1, index[-1]), "next line"),
+        ("previous line", beside, np.maximum(index - 1, 0)),
+        ("next line", beside, np.minimum(index + 1, index[-1])),
         Features(prefixed("look-alikes", alike.names), group_means(alike.values, look)),
         _page(arrays, own),
-        *(parts.features.take(part, name) for name, part in around.items()),
+        *((name, parts.features, part) for name, part in around.items()),
     )
     return Lines(features, parts, around, look, family)
 
@@ -132,12 +132,11 @@ def _style(arrays: PageArrays, width: Array, capitals: Array) -> Features:
 
 def _block(arrays: PageArrays) -> Features:
     """The space and rules around the line."""
-    block, style, index = arrays.lines.block, arrays.block_style, np.arange(arrays.count)
+    block, style, index = arrays.lines.block, arrays.style, np.arange(arrays.count)
     line_breaks, rules = arrays.breaks
     opens, closes = arrays.box_first_line[block] == index, arrays.box_end_line[block] == index + 1
     space = np.maximum(after(style.space_above * opens, 0), style.space_below * closes)
     space += 16 * np.maximum(line_breaks[1:] - ~closes, 0)
-    in_row = arrays.of_tags({"tr": 1})[arrays.gap_box]
     columns = {
         "fills its block": opens & closes,
         "line breaks above": line_breaks[:-1],
@@ -145,7 +144,7 @@ def _block(arrays: PageArrays) -> Features:
         "space below": space,
         "rule above": (rules[:-1] > 0) + style.border_above * opens,
         "floated": style.floated,
-        "next line in the same row": in_row[1:],
+        "next line in the same row": arrays.in_row[1:],
     }
     return Features.of(columns)
 
@@ -197,7 +196,7 @@ def _page(arrays: PageArrays, own: Features) -> Features:
         "page's modern tags": len(tags & MODERN_TAGS) - len(tags & OLD_TAGS),
     }
     column = np.array(list(values.values()), np.float32)[:, None]
-    return Features(tuple(values), column.repeat(arrays.count, axis=1))
+    return Features(tuple(values), np.broadcast_to(column, (len(values), arrays.count)))
 
 
 def _reach(arrays: PageArrays, width: Array) -> Features:
@@ -220,7 +219,9 @@ def _reach(arrays: PageArrays, width: Array) -> Features:
 
 def _traits(arrays: PageArrays, parts: Parts) -> Features:
     """For each tag and name, how closely such elements hold the line: 100 for the line alone."""
-    trait, part = unpacked(parts.traits, len(TRAITS)).nonzero()
+    marked = parts.traits.nonzero()[0]
+    trait, part = unpacked(parts.traits[marked], len(TRAITS)).nonzero()
+    part = marked[part]
     share, size = parts.features["share of the page's text"][part], parts.features["lines"][part]
     weights = np.where(size > 1, 10 - 9 * share, 100).round()
     gaps = arrays.count + 1

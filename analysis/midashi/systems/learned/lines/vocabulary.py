@@ -24,16 +24,12 @@ def vocabulary_features(arrays: PageArrays, vocabulary: Vocabulary) -> Features:
     first, end = arrays.box_first_line[shown], arrays.box_end_line[shown]
     wide, gaps = end - first > 1, arrays.count + 1
     keys = (names.keys + np.array([[NAME], [WIDE_NAME]])) % KEYS
-
-    def of_boxes(topic: str) -> Array:
-        """The strongest word for, and the strongest against."""
-        weights = vocabulary[topic].take(keys)
-        strongest = np.maximum(np.maximum.reduceat(weights, names.offsets, axis=1), 0)
-        strongest += np.minimum(np.minimum.reduceat(weights, names.offsets, axis=1), 0)
-        found: Array = strongest[wide.view(np.uint8), arrays.shown_name]
-        return found
-
-    title, content, cut = map(of_boxes, TOPICS)
+    weights = np.array([vocabulary[topic].take(keys) for topic in TOPICS])
+    # The strongest word for, and the strongest against.
+    strongest = np.maximum(np.maximum.reduceat(weights, names.offsets, axis=2), 0)
+    strongest += np.minimum(np.minimum.reduceat(weights, names.offsets, axis=2), 0)
+    cell = wide * len(names.offsets) + arrays.shown_name
+    title, content, cut = strongest.reshape(len(TOPICS), -1).take(cell, axis=1)
     title_words, content_words = vocabulary["title"], vocabulary["content"]
     columns = {
         "words typical of titles": words.total(title_words.take(words.keys)) / words.sizes,

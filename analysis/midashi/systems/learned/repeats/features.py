@@ -53,9 +53,7 @@ class _Blocks:
     def _stands_out(self) -> Array:
         """Whether each line is anything other than running text."""
         arrays, lines = self.arrays, self.arrays.lines
-        listed = (
-            lines.in_list | lines.in_data_table | (arrays.inside(arrays.of_tags({"dl": 1}) > 0) > 0)
-        )
+        listed = lines.in_list | lines.in_data_table | (arrays.inside(arrays.has_tag("dl")) > 0)
         unusual = arrays.prominence != np.sort(arrays.prominence)[arrays.count // 2]
         linked = (self.likeness.link >= 0) | (arrays.link_share > 0.5)
         label = unusual & (arrays.length < LONGEST_LABEL)

@@ -5,8 +5,6 @@ import numpy as np
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.ranges import RangeTable, groups, last_marked, next_marked
 
-_MARGINS = dict.fromkeys(("nav", "header", "footer", "aside"), 1)
-
 
 class Likeness:
     def __init__(self, arrays: PageArrays) -> None:
@@ -34,4 +32,6 @@ class Likeness:
         self.line_breaks, self.rules = arrays.breaks
         self.parted = self.rules > 0
         """Per gap: a rule stands there, or a margin of the page begins."""
-        self.parted[arrays.box_first_line[arrays.of_tags(_MARGINS) > 0]] = True
+        self.parted[arrays.box_first_line[arrays.has_tag("nav", "header", "footer", "aside")]] = (
+            True
+        )

@@ -10,13 +10,8 @@ from midashi.systems.learned.ranges import Array, RangeTable, last_marked, next_
 from midashi.systems.learned.trees import Features
 
 OF_SIDES = (
-    "nav tag",
-    "list tag",
-    "list item tag",
-    "table cell tag",
-    "named breadcrumb",
-    "named card",
-)
+    "nav tag", "list tag", "list item tag", "table cell tag", "named breadcrumb", "named card",
+)  # fmt: skip
 _SIDE_BITS = np.array([[TRAITS.index(trait)] for trait in OF_SIDES])
 OF_BOTH_LINES = (
     "width", "size", "image", "heading tag", "content guess", "title guess", "nav tag",
@@ -92,14 +87,14 @@ def gap_features(
     both, sections = table.select(OF_BOTH_LINES), _sections(arrays, titles, text, content)
     return gap, Features.joined(
         Features.of(columns),
-        sides.take(left, "part above"),
-        sides.take(right, "part below"),
-        of_parts.take(parent, "element"),
-        both.take(gap - 1, "line above"),
-        both.take(gap, "line below"),
-        table.select(OF_LOWER_LINE).take(gap),
-        sections.take(next_title, "next title"),
-        sections.take(next_title - 1, "last title"),
+        ("part above", sides, left),
+        ("part below", sides, right),
+        ("element", of_parts, parent),
+        ("line above", both, gap - 1),
+        ("line below", both, gap),
+        ("", table.select(OF_LOWER_LINE), gap),
+        ("next title", sections, next_title),
+        ("last title", sections, next_title - 1),
     )
 
 
@@ -136,4 +131,5 @@ def _sections(arrays: PageArrays, titles: Outline, text: Array, content: Array) 
             "a link": arrays.link_share[titles.first],
         }
     )
-    return Features(table.names, np.hstack([table.values, np.full((len(table.names), 1), -9)]))
+    none = np.full((len(table.names), 1), -9, np.float32)
+    return Features(table.names, np.hstack([table.values, none]))
