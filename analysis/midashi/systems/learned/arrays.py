@@ -12,22 +12,13 @@ import numpy as np
 
 from midashi.page import Box, Line, Page, Style, image_size
 from midashi.structure import Span
-from midashi.systems.learned.ranges import (
-    Array,
-    RangeTable,
-    after,
-    groups,
-    next_marked,
-    running,
-    stable_order,
-)
+from midashi.systems.learned.ranges import Array, RangeTable, after, groups, next_marked, running
 from midashi.systems.learned.words import Words
 
 READ = 72
 """Characters read of a long line: most of them at its start, a few at its end."""
 RANKS = {f"h{rank}": rank for rank in range(1, 7)}
 PAGE_TYPES = {"website": 1, "article": 2, "product": -1}
-_BREAKS = {"br": 0, "hr": 1}
 Value = TypeVar("Value", bound=Hashable)
 
 
@@ -70,9 +61,8 @@ class StyleColumns:
     """Of each line's type, and of the space around its block."""
 
     def __init__(self, own: Sequence[Style], of_blocks: Sequence[Style]) -> None:
-        self.weight, self.italic, self.uppercase = _columns(
-            own, "weight italic uppercase", np.float32
-        )
+        self.italic, self.uppercase = _columns(own, "italic uppercase", bool)
+        (self.weight,) = _columns(own, "weight", np.float32)
         self.centred = np.array([each.align == "center" for each in own])
         self.family = _coded([each.family for each in own])[1]
         self.floated, self.space_above, self.space_below, self.border_above = _columns(
@@ -148,10 +138,8 @@ class PageArrays:
         self.opens_panel = np.zeros(self.count, bool)
         """It is in the `summary` or button that opens a panel, as in an accordion."""
         for index in self.shown[self.has_tag("summary", "button")[self.shown]].tolist():
-            attr = boxes[index].element.attr
-            if boxes[index].tag == "summary" or (
-                attr("aria-expanded") and not attr("aria-haspopup")
-            ):
+            tag, attr = boxes[index].tag, boxes[index].element.attr
+            if tag == "summary" or (attr("aria-expanded") and not attr("aria-haspopup")):
                 self.opens_panel[self.box_first_line[index] : self.box_end_line[index]] = True
 
     def _read_texts(self, page: Page) -> None:
@@ -170,10 +158,9 @@ class PageArrays:
         """Of the window title and of the description."""
         self.page_type = PAGE_TYPES.get(meta.get("og:type", "")[:7].lower(), 0)
 
-    def of_tags(self, values: dict[str, int], default: int = 0) -> Array:
-        """For each box, what the table says of its tag."""
-        found: Array = np.array([values.get(tag, default) for tag in self.tags])[self.box_tag]
-        return found
+    def of_tags(self, values: dict[str, int]) -> Array:
+        """For each box, what the table says of its tag, or 0."""
+        return np.array([values.get(tag, 0) for tag in self.tags]).take(self.box_tag)
 
     def has_tag(self, *tags: str) -> Array:
         return np.array([tag in tags for tag in self.tags]).take(self.box_tag)
@@ -186,12 +173,10 @@ class PageArrays:
     @cached_property
     def breaks(self) -> Array:
         """For each gap from 0 to `count`: how many `br` and how many `hr` stand in it."""
-        kinds = self.of_tags(_BREAKS, -1)
-        boxes = (kinds >= 0).nonzero()[0]
-        gaps = self.box_first_line[boxes]
-        between = np.append(self.lines.start, self.text_length)[gaps] >= self.box_start[boxes]
-        cells = (kinds[boxes] * (self.count + 1) + gaps)[between]
-        return np.bincount(cells, minlength=2 * (self.count + 1)).reshape(2, -1)
+        gaps = self.box_first_line
+        between = np.append(self.lines.start, self.text_length)[gaps] >= self.box_start
+        found = (gaps[between & self.has_tag(tag)] for tag in ("br", "hr"))
+        return np.array([np.bincount(each, minlength=self.count + 1) for each in found])
 
     @cached_property
     def prominence(self) -> Array:
@@ -210,11 +195,8 @@ class PageArrays:
     def box_path(self) -> Array:
         """Equal for boxes with the same tags from the body down."""
         # A box's key counts from itself to its last descendant, so each sums its ancestors' keys.
-        keys = (
-            self.of_tags({tag: crc32(tag.encode()) for tag in self.tags}) * 1021
-            + self.box_depth
-            + 7
-        ) ** 5
+        tags = self.of_tags({tag: crc32(tag.encode()) for tag in self.tags})
+        keys = (tags * 1021 + self.box_depth + 7) ** 5
         steps = np.append(keys, 0)
         np.subtract.at(steps, self.box_last + 1, keys)
         return groups(steps.cumsum()[:-1])
@@ -247,7 +229,7 @@ class PageArrays:
 
     @cached_property
     def _boxes_by_depth(self) -> tuple[Array, Array]:
-        order = stable_order(self.box_depth)
+        order = self.box_depth.argsort(kind="stable")
         return self.box_depth[order] * len(order) + order, order
 
     def inside(self, boxes: Array, weights: Array | None = None) -> Array:

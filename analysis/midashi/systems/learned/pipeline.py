@@ -99,13 +99,12 @@ class Pipeline:
             case "content":
                 return _all(self.in_context)
             case "title":
-                guess = np.maximum(
-                    self.in_context["title guess"], self.in_context["family: title guess"]
-                )
+                table = self.in_context
+                guess = np.maximum(table["title guess"], table["family: title guess"])
                 least = 0 if self.model.is_corrected else PLAUSIBLE
                 asked = (guess > least) | (arrays.lines.rank > 0) | arrays.opens_panel
                 rows = (asked & ~arrays.lines.separator).nonzero()[0]
-                table = self.in_context.take(rows)
+                table = table.take(rows)
             case "join":
                 title = self.probability("title")
                 rows = headings.gaps_beside(title > headings.TITLE_THRESHOLD)
@@ -133,9 +132,8 @@ class Pipeline:
         """Each line's features, and what the first guesses say of it."""
         content, title = self.probability("content guess"), self.probability("title guess")
         lines, own = self.lines, self.lines.features.names
-        table = Features.joined(
-            lines.features, content_context(lines, content, title), title_context(lines, title)
-        )
+        context = content_context(lines, content, title), title_context(lines, title)
+        table = Features.joined(lines.features, *context)
         self.lines = lines._replace(features=Features(own, table.values[: len(own)]))  # One copy.
         return table
 
@@ -181,7 +179,9 @@ class Pipeline:
         if not len(self.candidates.sizes):
             return NO_SAMPLES
         guesses = self.probability("title guess"), self.probability("content guess")
-        return candidate_features(self.arrays, self._likeness, self.candidates, *guesses)
+        table = candidate_features(self.arrays, self._likeness, self.candidates, *guesses)
+        del self._likeness  # It is large, and nothing later reads it.
+        return table
 
     @cached_property
     def repeats(self) -> list[LineRepeat]:

@@ -20,11 +20,6 @@ def groups(*columns: Array) -> Array:
     return numbers
 
 
-def stable_order(numbers: Array) -> Array:
-    """`argsort` that keeps ties in order. None may be negative: narrow types sort by radix."""
-    return numbers.astype(np.min_scalar_type(numbers.max(initial=0))).argsort(kind="stable")
-
-
 def group_means(values: Array, group: Array) -> Array:
     """For each row of values and each column, the mean over the column's group."""
     sizes = np.bincount(group)
@@ -35,7 +30,7 @@ def group_means(values: Array, group: Array) -> Array:
 
 def group_neighbours(group: Array) -> tuple[Array, Array]:
     """For each index, the last earlier one in its group or -1, and the next one or the length."""
-    order = stable_order(group)
+    order = group.argsort(kind="stable")
     same = group[order[1:]] == group[order[:-1]]
     earlier, later = order[:-1][same], order[1:][same]
     previous, following = np.full(len(group), -1), np.full(len(group), len(group))

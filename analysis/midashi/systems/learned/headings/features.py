@@ -146,9 +146,7 @@ def title_pairs(
         "lower's depth in their element": depth[b] - shared,
         "in what upper leads": np.where(led[a] > end[a], first[b] < led[a], -1),
     }
-    less = Features(
-        prefixed("upper less lower", COMPARED), compared.take(a, 1) - compared.take(b, 1)
-    )
+    less = Features(prefixed("upper less lower", COMPARED), compared[:, a] - compared[:, b])
     sides = ("upper", each, a), ("lower", each, b)
     return TitlePairs(a, b, Features.joined(*sides, less, Features.of(both)))
 
@@ -174,6 +172,4 @@ def item_features(
         "opens a list entry": opens_entry,
         "next line flows on": np.append(lines.continues[1:], False),
     }
-    return rows, Features.joined(
-        ("", table.select(OF_ITEMS), rows), ("", Features.of(columns), rows)
-    )
+    return rows, Features.joined(table.select(OF_ITEMS), Features.of(columns)).take(rows)

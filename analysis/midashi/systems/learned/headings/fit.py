@@ -4,6 +4,7 @@ import numpy as np
 
 from midashi.structure import Heading, Kind, Structure
 from midashi.systems.learned.arrays import PageArrays
+from midashi.systems.learned.headings.decode import block_heads
 from midashi.systems.learned.headings.features import TitlePairs
 from midashi.systems.learned.ranges import Array, spread
 from midashi.systems.learned.trees import Targets
@@ -62,6 +63,6 @@ def item_targets(arrays: PageArrays, gold: Structure) -> Targets:
     """Of the lines that are no title, which open an item."""
     first, end = arrays.lines_of(item.span for item in _marks(gold, "item"))
     labels = np.zeros(arrays.count + 1, bool)
-    labels[np.where(arrays.next_worded[first] < end, arrays.next_worded[first], first)] = True
+    labels[block_heads(arrays, first, end)] = True
     known = (title_numbers(arrays, gold) == 0) & arrays.covered(gold.scored)
     return Targets(labels[:-1], known * min(1, (150 / arrays.count) ** 0.5))

@@ -57,7 +57,7 @@ def describe_lines(arrays: PageArrays, vocabulary: Vocabulary) -> Lines:
     lines, worded = arrays.lines, wording(arrays)
     width = worded["width"]
     parts = Parts(arrays, width)
-    capitals = (worded["share of capitals"] > 0.8) | (arrays.style.uppercase > 0)
+    capitals = (worded["share of capitals"] > 0.8) | arrays.style.uppercase
     tall = arrays.image_height > TALLEST_TITLE
     look = groups(arrays.look, capitals, tall, lines.rank, lines.number, lines.symbol, lines.run_in)
     family = groups(look, arrays.box_path[lines.box], lines.classes)

@@ -68,10 +68,10 @@ class Parts:
         outermost = changes((first * count + end)[wide])
         boxes = shown[wide][outermost]
         self.first_line_part = len(boxes)
-        self.of_shown = first + len(boxes)
-        self.of_shown[wide] = outermost.cumsum() - 1
+        of_shown = first + len(boxes)
+        of_shown[wide] = outermost.cumsum() - 1
         of_box = np.zeros(len(arrays.box_tag), int)
-        of_box[shown] = self.of_shown
+        of_box[shown] = of_shown
         self.first = np.concatenate([arrays.box_first_line[boxes], np.arange(count)])
         self.end = np.concatenate([arrays.box_end_line[boxes], np.arange(1, count + 1)])
 
@@ -89,7 +89,7 @@ class Parts:
         self.traits = np.zeros(len(self.first), int)
         """A bit for each of `TRAITS` that one of its elements has."""
         traits = arrays.of_tags(_TAG_BITS)[shown] | named << len(TAGS)
-        np.bitwise_or.at(self.traits, self.of_shown, traits)
+        np.bitwise_or.at(self.traits, of_shown, traits)
         boxes = np.concatenate([boxes, arrays.lines.block])
         self.shape = groups(arrays.box_path[boxes], arrays.box_classes[boxes])
         """Equal for parts with the same classes and the same tags from the body down."""
@@ -101,9 +101,8 @@ class Parts:
         sums = running(
             np.array([width + 1, width * linked, prose, lines.image, lines.rank > 0, linked > 0.5])
         )
-        text, links, prose, images, tagged, link_lines = sums.take(self.end, axis=1) - sums.take(
-            self.first, axis=1
-        )
+        inside = sums.take(self.end, axis=1) - sums.take(self.first, axis=1)
+        text, links, prose, images, tagged, link_lines = inside
         size, siblings = self.end - self.first, groups(self.shape, self.parent)
         columns = {
             "lines": size,

@@ -30,6 +30,7 @@ def vocabulary_features(arrays: PageArrays, vocabulary: Vocabulary) -> Features:
     strongest += np.minimum(np.minimum.reduceat(weights, names.offsets, axis=2), 0)
     cell = wide * len(names.offsets) + arrays.shown_name
     title, content, cut = strongest.reshape(len(TOPICS), -1).take(cell, axis=1)
+    typical, untypical = np.maximum([content, -content], 0) * wide
     title_words, content_words = vocabulary["title"], vocabulary["content"]
     columns = {
         "words typical of titles": words.total(title_words.take(words.keys)) / words.sizes,
@@ -41,12 +42,8 @@ def vocabulary_features(arrays: PageArrays, vocabulary: Vocabulary) -> Features:
         "classes typical of titles": np.bincount(first, title * ~wide, arrays.count),
         "opens classes typical of sections": np.bincount(first, title * wide, arrays.count),
         "classes typical of content": np.bincount(first, content * ~wide, arrays.count),
-        "in classes typical of content": arrays.inside(shown, np.maximum(content, 0) * wide).round(
-            3
-        ),
-        "in classes untypical of content": arrays.inside(
-            shown, np.maximum(-content, 0) * wide
-        ).round(3),
+        "in classes typical of content": arrays.inside(shown, typical).round(3),
+        "in classes untypical of content": arrays.inside(shown, untypical).round(3),
         "opens classes typical of segments": np.bincount(first, cut, arrays.count),
         "closes classes typical of segments": np.bincount(end, cut, gaps)[1:],
     }

@@ -39,18 +39,6 @@ class Candidates(NamedTuple):
         return list(zip(self.first[part].tolist(), self.end[part].tolist(), strict=True))
 
 
-class _Extents(NamedTuple):
-    """Where the block of each cue starts, and three places where it could end."""
-
-    first: Array
-    bare: Array
-    """With the child element that holds the cue."""
-    usual: Array
-    """At the next block; the last takes only such lines as the others have."""
-    far: Array
-    """At the next block; the last goes on up to a more prominent line."""
-
-
 def find_candidates(arrays: PageArrays, likeness: Likeness) -> Candidates:
     cues = find_cues(arrays, likeness)
     series = find_series(arrays, likeness, cues)
@@ -87,18 +75,24 @@ def find_candidates(arrays: PageArrays, likeness: Likeness) -> Candidates:
     np.maximum.at(shares[1], same, (np.bincount(owner, first == line) / sizes * on_lines)[source])
     cells = np.concatenate([kind[source], len(CUES) + variant[source]]) * count + np.tile(same, 2)
     votes = np.bincount(cells, minlength=(len(CUES) + len(VARIANTS)) * count).reshape(-1, count)
-    origin = Features(
-        ORIGIN,
-        np.vstack([votes, shares, np.bincount(same), ending[chosen]], dtype=np.float32),
-    )
+    counted = np.vstack([votes, shares, np.bincount(same), ending[chosen]], dtype=np.float32)
 
     sizes = sizes[source[chosen]]
     kept, _ = spread(offsets[chosen], sizes)
     depth = series.depth[heads[source[chosen]]]
+    origin = Features(ORIGIN, counted)
     return Candidates(first_of[kept], end[kept], sizes.cumsum() - sizes, sizes, depth, origin)
 
 
-def _extents(arrays: PageArrays, likeness: Likeness, series: Series, line: Array) -> _Extents:
+def _extents(
+    arrays: PageArrays, likeness: Likeness, series: Series, line: Array
+) -> tuple[Array, ...]:
+    """Where the block of each cue starts, and three places where it could end.
+
+    The `bare` end is that of the child element that holds the cue. The others are at the next
+    block. A last block's `usual` end takes only such lines as the other blocks have, and its `far`
+    end goes on up to a more prominent line.
+    """
     depth, leaf = series.depth, arrays.first_box[line]
     child = arrays.ancestor(leaf, depth + 1)
     container = np.where(arrays.box_depth[child] > depth, arrays.box_parent[child], child)
@@ -117,13 +111,9 @@ def _extents(arrays: PageArrays, likeness: Likeness, series: Series, line: Array
     loose = ((end > usual) & (familiar != 0)).nonzero()[0]
     if len(loose):
         longest = np.maximum.reduceat((end - first) * followed, heads)[owner]
-        usual[loose], far[loose] = _last_ends(
-            arrays,
-            likeness,
-            *[each[loose] for each in (first, bare, end, depth, familiar, longest)],
-        )
-    usual, far = np.maximum(likeness.last_filled[np.array([usual, far]) - 1] + 1, bare)
-    return _Extents(first, bare, usual, far)
+        columns = (each[loose] for each in (first, bare, end, depth, familiar, longest))
+        usual[loose], far[loose] = _last_ends(arrays, likeness, *columns)
+    return first, bare, *(np.maximum(likeness.last_filled[e - 1] + 1, bare) for e in (usual, far))
 
 
 def _last_ends(

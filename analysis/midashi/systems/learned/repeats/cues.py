@@ -42,9 +42,8 @@ def _of_elements(arrays: PageArrays) -> dict[int, tuple[Array, Array]]:
     first, path = arrays.box_first_line, arrays.box_path
     size = arrays.box_end_line - first
     opens_line = arrays.box_start <= arrays.lines.start.take(first, mode="clip")
-    elements = (
-        (size > 0) & (size < size[np.maximum(arrays.box_parent, 0)]) & opens_line
-    ).nonzero()[0]
+    has_siblings = size < size[np.maximum(arrays.box_parent, 0)]
+    elements = ((size > 0) & has_siblings & opens_line).nonzero()[0]
     classed = elements[arrays.box_classes[elements] > 0]
     return {
         ELEMENT: (first[elements], path[elements]),
@@ -61,12 +60,10 @@ def _of_lines(arrays: PageArrays, likeness: Likeness) -> dict[int, tuple[Array, 
 
     every = ~lines.separator
     marked = every & (has_link | lines.emphasis | (marker > 0) | (arrays.lines.rank > 0))
+    look = groups(lines.size * 4, lines.color, linked, has_link, marker, lines.rank)
     keys = {
         PATH: (every, groups(lead, marker, has_link)),
         LABEL: (every, groups(lead, likeness.label)),
-        LOOK: (
-            marked,
-            groups(lines.size * 4, lines.color, linked, has_link, marker, arrays.lines.rank),
-        ),
+        LOOK: (marked, look),
     }
     return {kind: (chosen.nonzero()[0], key[chosen]) for kind, (chosen, key) in keys.items()}

@@ -48,12 +48,8 @@ def chosen_repeats(
     cue = (found.origin.values[: len(CUES)] > 0).argmax(axis=0)
     leader = max(chosen, key=main.__getitem__, default=None)
     return [
-        LineRepeat(
-            chosen[index],
-            float(whole[index]),
-            f"{len(chosen[index])} blocks that {_REASONS[cue[index]]}",
-        )
-        for index in sorted(chosen, key=lambda index: index != leader)
+        LineRepeat(blocks, float(whole[index]), f"{len(blocks)} blocks that {_REASONS[cue[index]]}")
+        for index, blocks in sorted(chosen.items(), key=lambda item: item[0] != leader)
     ]
 
 
@@ -91,9 +87,8 @@ def with_sections(
     ]
 
     def size(repeat: LineRepeat) -> int:
-        return int(
-            arrays.lines.end[repeat.blocks[-1][1] - 1] - arrays.lines.start[repeat.blocks[0][0]]
-        )
+        first, end = repeat.blocks[0][0], repeat.blocks[-1][1]
+        return int(arrays.lines.end[end - 1] - arrays.lines.start[first])
 
     sections.sort(key=size, reverse=True)
     if sections and repeats and size(sections[0]) > OUTWEIGHS * size(repeats[0]):

@@ -13,7 +13,6 @@ _ROLES = {"li": ITEM, "dt": ITEM, "td": CELL, "th": CELL}
 LONGEST_LABEL = 100
 NOT_BULLETS = frozenset(">＞#＃")
 """They open quotations and code."""
-EXTREMES = ("first block", "last block", "least", "most")
 
 
 def candidate_features(
@@ -46,9 +45,8 @@ class _Blocks:
 
         linked = arrays.length * arrays.link_share
         long_links = np.minimum(linked, 60) * (linked > 15)
-        self.sums = running(
-            np.array([arrays.length, linked, long_links, linked > 0, self._stands_out()])
-        )
+        summed = arrays.length, linked, long_links, linked > 0, self._stands_out()
+        self.sums = running(np.array(summed))
 
     def _stands_out(self) -> Array:
         """Whether each line is anything other than running text."""
@@ -104,7 +102,7 @@ class _Blocks:
             "open with a heading tag": lines.rank[lead] > 0,
             "numbered in sequence": np.abs(lines.ordinal[lead] - lines.ordinal[lead[peer]]) == 1,
             "open with a symbol": lines.symbol[lead] > 0,
-            "follow a break": np.minimum(likeness.line_breaks + 3 * likeness.rules, 3)[first],
+            "follow a break": np.minimum(arrays.breaks[0] + 3 * arrays.breaks[1], 3)[first],
             "end in a link": arrays.link_share[last],
             "length of the last line": np.log1p(arrays.length[last]),
             "end more prominent": arrays.prominence[last] - arrays.prominence[lead],
@@ -113,21 +111,22 @@ class _Blocks:
             "are list items": role == ITEM,
             "are table cells": role == CELL,
         }
-        table, offsets = Features.of(compared | others), found.offsets
-        means = np.add.reduceat(table.values, offsets, axis=1) / found.sizes.astype(np.float32)
-        each, names = table.values[: len(compared)], tuple(compared)
-        extremes = np.array(
-            [
-                each.take(offsets, axis=1),
-                each.take(self.lasts, axis=1),
-                np.minimum.reduceat(each, offsets, axis=1),
-                np.maximum.reduceat(each, offsets, axis=1),
-            ]
+        each, offsets = Features.of(compared), found.offsets
+        columns = *each.values, *others.values()
+        totals = [np.add.reduceat(column, offsets, dtype=np.float32) for column in columns]
+        means = np.array(totals) / found.sizes.astype(np.float32)
+        extremes = {
+            "first block": each.values.take(offsets, axis=1),
+            "last block": each.values.take(self.lasts, axis=1),
+            "least": np.minimum.reduceat(each.values, offsets, axis=1),
+            "most": np.maximum.reduceat(each.values, offsets, axis=1),
+        }
+        usual = means[: len(compared)]
+        odd = (
+            Features(prefixed(f"{which} against the mean", each.names), values - usual)
+            for which, values in extremes.items()
         )
-        return Features(
-            sum((prefixed(f"{which} against the mean", names) for which in EXTREMES), table.names),
-            np.vstack([means, *(extremes - means[: len(compared)])]),
-        )
+        return Features.joined(Features((*compared, *others), means), *odd)
 
     def surroundings(self, inside: Features) -> Features:
         arrays, likeness, found = self.arrays, self.likeness, self.found
@@ -144,14 +143,13 @@ class _Blocks:
         all_items = (inside["are list items"] == 1) & (items == sizes)
         stride = (stop - start) / sizes
         following, preceding = self.next_alike[last_lead], self.last_alike[first_lead]
-        mass = inside["like text"] * (sizes - 1.5)
+        ahead, behind = (following - stop) / stride, (start - preceding) / stride
+        mass, long_links = inside["like text"] * (sizes - 1.5), inside["text in long links"] * sizes
         columns = {
             "blocks": sizes,
             "like text against other candidates": mass / (mass.max() + 1),
             "share of the page's text": own / (text[-1] + 1),
-            "share of the page's long links": inside["text in long links"]
-            * sizes
-            / (self.sums[2, -1] + 1),
+            "share of the page's long links": long_links / (self.sums[2, -1] + 1),
             "share of its range in blocks": filled,
             "share of its container": own / np.maximum(text[high] - text[low], 1),
             "typed bullets": self._are_bullets(inside),
@@ -164,12 +162,8 @@ class _Blocks:
             "a block's first line after": (label[after] == label[found.first[self.lasts]])
             & (stop < count),
             "more prominent line after": arrays.prominence[after] - arrays.prominence[last_lead],
-            "blocks to the next like opening": np.where(
-                following < count, (following - stop) / stride, 99
-            ),
-            "blocks from the last like opening": np.where(
-                preceding >= 0, (start - preceding) / stride, 99
-            ),
+            "blocks to the next like opening": np.where(following < count, ahead, 99),
+            "blocks from the last like opening": np.where(preceding >= 0, behind, 99),
             "share of the like openings": sizes / np.bincount(label)[label[last_lead]],
         }
         return Features.of(columns)

@@ -25,13 +25,10 @@ class Likeness:
 
         self.strongest = RangeTable(arrays.prominence, np.maximum)
 
-        wordless = arrays.characters == 0
-        self.blank = lines.separator | (wordless & (self.link < 0))
-        """A separator, or an image that may be a spacer."""
-        self.last_filled, self.next_filled = last_marked(~self.blank), next_marked(~self.blank)
-        self.line_breaks, self.rules = arrays.breaks
-        self.parted = self.rules > 0
+        blank = lines.separator | ((arrays.characters == 0) & (self.link < 0))
+        self.last_filled, self.next_filled = last_marked(~blank), next_marked(~blank)
+        """These pass over separators, and over images that may be spacers."""
+        self.parted = arrays.breaks[1] > 0
         """Per gap: a rule stands there, or a margin of the page begins."""
-        self.parted[arrays.box_first_line[arrays.has_tag("nav", "header", "footer", "aside")]] = (
-            True
-        )
+        margins = arrays.has_tag("nav", "header", "footer", "aside")
+        self.parted[arrays.box_first_line[margins]] = True

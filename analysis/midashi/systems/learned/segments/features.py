@@ -5,14 +5,13 @@ import numpy as np
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.headings.decode import Outline
 from midashi.systems.learned.lines.features import Lines
-from midashi.systems.learned.lines.parts import TRAITS
+from midashi.systems.learned.lines.parts import TRAITS, Parts
 from midashi.systems.learned.ranges import Array, RangeTable, last_marked, next_marked, running
 from midashi.systems.learned.trees import Features
 
 OF_SIDES = (
     "nav tag", "list tag", "list item tag", "table cell tag", "named breadcrumb", "named card",
 )  # fmt: skip
-_SIDE_BITS = np.array([[TRAITS.index(trait)] for trait in OF_SIDES])
 OF_BOTH_LINES = (
     "width", "size", "image", "heading tag", "content guess", "title guess", "nav tag",
     "footer tag", "named header", "named footer", "named breadcrumb", "named menu", "list item tag",
@@ -33,25 +32,47 @@ def gap_features(
     arrays: PageArrays, lines: Lines, table: Features, content: Array, titles: Outline
 ) -> tuple[Array, Features]:
     """The lines that could start a segment, and the features of the gap before each."""
-    parts, count = lines.parts, arrays.count
-    gap = _candidate_gaps(arrays, lines, titles)
-    left, right, parent = parts.closing[gap - 1], parts.opening[gap], parts.around_gap[gap]
-
-    width = table["width"] + 1
-    sums = running(np.array([width, width * content, np.bincount(titles.first, minlength=count)]))
-    size, inside, title_count = sums[:, parts.end] - sums[:, parts.first]
-    text, starts = sums[0], np.append(titles.first, count + 99)
-    first_title = starts[titles.first.searchsorted(parts.first)]
+    parts, gap = lines.parts, _candidate_gaps(arrays, lines, titles)
+    width, opens_title = table["width"] + 1, np.bincount(titles.first, minlength=arrays.count)
+    sums = running(np.array([width, width * content, opens_title]))
     looks = RangeTable(1 << arrays.look % 63, np.bitwise_or).over(parts.first, parts.end)
-    held = {
+    held, sections = _held(parts, titles, sums, looks), _sections(arrays, titles, sums[0], content)
+    traits = Features.of({name: parts.traits >> TRAITS.index(name) & 1 > 0 for name in OF_SIDES})
+    sides = {"part above": parts.closing[gap - 1], "part below": parts.opening[gap]}
+    both, next_title = table.select(OF_BOTH_LINES), titles.first.searchsorted(gap)
+    return gap, Features.joined(
+        _of_gaps(arrays, lines, content, titles, gap, looks),
+        *((side, each, sides[side]) for side in sides for each in (parts.features, held, traits)),
+        *(("element", each, parts.around_gap[gap]) for each in (parts.features, held)),
+        ("line above", both, gap - 1),
+        ("line below", both, gap),
+        ("", table.select(OF_LOWER_LINE), gap),
+        ("next title", sections, next_title),
+        ("last title", sections, next_title - 1),
+    )
+
+
+def _held(parts: Parts, titles: Outline, sums: Array, looks: Array) -> Features:
+    """Of each part. `sums` are the running totals of text, main content and titles."""
+    size, inside, title_count = sums.take(parts.end, 1) - sums.take(parts.first, 1)
+    first_title = np.append(titles.first, 0)[titles.first.searchsorted(parts.first)]
+    columns = {
         "share in the content": inside / size,
         "share of the content": inside / (inside[0] + 1),
         "looks": np.bitwise_count(looks),
         "titles": title_count,
         "lines to its first title": np.where(title_count > 0, first_title - parts.first, -1),
     }
-    of_parts = Features.joined(parts.features, Features.of(held))
-    sides = Features.joined(of_parts, Features(OF_SIDES, parts.traits >> _SIDE_BITS & 1))
+    return Features.of(columns)
+
+
+def _of_gaps(
+    arrays: PageArrays, lines: Lines, content: Array, titles: Outline, gap: Array, looks: Array
+) -> Features:
+    parts, table, count = lines.parts, lines.features, arrays.count
+    left, right, parent = parts.closing[gap - 1], parts.opening[gap], parts.around_gap[gap]
+    text = running(table["width"] + 1)
+    size, starts = text[parts.end] - text[parts.first], np.append(titles.first, count + 99)
     depth, block_depth = arrays.gap_depth, arrays.box_depth[arrays.lines.block]
     next_title = titles.first.searchsorted(gap)
     nearest = arrays.shallowest.over(gap, np.minimum(starts[next_title], count) + 1)
@@ -84,18 +105,7 @@ def gap_features(
         "level of the scope that ends": scope_closes[gap],
         "scopes around": scopes,
     }
-    both, sections = table.select(OF_BOTH_LINES), _sections(arrays, titles, text, content)
-    return gap, Features.joined(
-        Features.of(columns),
-        ("part above", sides, left),
-        ("part below", sides, right),
-        ("element", of_parts, parent),
-        ("line above", both, gap - 1),
-        ("line below", both, gap),
-        ("", table.select(OF_LOWER_LINE), gap),
-        ("next title", sections, next_title),
-        ("last title", sections, next_title - 1),
-    )
+    return Features.of(columns)
 
 
 def _candidate_gaps(arrays: PageArrays, lines: Lines, titles: Outline) -> Array:
