@@ -53,14 +53,14 @@ def copy_into(dataset: Dataset, entries: Sequence[PageEntry], name: str) -> Data
             for entry in entries:
                 target.adopt_page(entry.id, scratch / "pages" / entry.id)
                 dataset.copy_marks(entry.id, target)
-            _copy_task(dataset, target, {entry.id for entry in entries})
-            copy_guideline(dataset, target)
-            copy_sightings(dataset, target)
             whole = dataset.manifest
             description = f"{len(entries)} of the {len(whole.pages)} pages of {dataset.name}."
             target.update(
                 lambda _: Manifest(description, whole.credit, whole.split_locked, pages=current)
             )
+            _copy_task(dataset, target, {entry.id for entry in entries})
+            copy_guideline(dataset, target)
+            copy_sightings(dataset, target)
     return target
 
 
