@@ -83,10 +83,10 @@ class Analysis:
     @cached_property
     def with_content(self) -> Structure:
         """The structure, with the default system's main content if it has none of its own."""
-        return completed(self.page, self.structure, "content")
+        return with_default_layers(self.page, self.structure, "content")
 
 
-def completed(page: Page, structure: Structure, *layers: Layer) -> Structure:
+def with_default_layers(page: Page, structure: Structure, *layers: Layer) -> Structure:
     """The default system supplies those of the layers that the structure lacks."""
     missing = [layer for layer in layers if getattr(structure, layer) is None]
     if not missing:

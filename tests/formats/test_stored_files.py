@@ -69,7 +69,7 @@ def test_gold_and_how_it_was_made(dataset):
     ]
     assert [r.blocks for r in gold["repeats"].repeats] == [((17, 23), (23, 29), (29, 36))]
     assert [segment.span for segment in gold["segments"].segments] == [(0, 13), (13, 36)]
-    states = [standing.status for standing in page_layers(dataset, "shop").values()]
+    states = [layer.status for layer in page_layers(dataset, "shop").values()]
     assert states == ["adjudicated", "majority", "adjudicated", "none"]
     assert in_words(read_annotation(dataset, "shop", "gold").provenance) == (
         "headings of one, two, adjudicated by lead; repeats of one, two, merged by majority; "

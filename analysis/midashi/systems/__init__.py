@@ -16,6 +16,7 @@ __all__ = [
     "Parameters",
     "Setting",
     "System",
+    "is_own_code",
     "load_system",
 ]
 
@@ -35,6 +36,12 @@ OPTIONAL = (*RIVALS, LLM)
 """These need an extra or an address, and run only when they are named."""
 
 
+def is_own_code(name: str) -> bool:
+    from midashi.systems.own import installed_systems, names_code
+
+    return name not in BUILT_IN and (names_code(name) or name in installed_systems())
+
+
 def load_system(name: str, folder: Path | None = None) -> System:
     """A built-in or installed system, or `file.py:function` or `module:function` from `folder`.
 
@@ -45,7 +52,7 @@ def load_system(name: str, folder: Path | None = None) -> System:
         system: System = getattr(import_module(f"{__name__}.{module}"), attribute)
         return system
 
-    from midashi.systems.own import OwnCode, installed_systems, is_own_code
+    from midashi.systems.own import OwnCode, installed_systems
 
     if is_own_code(name):
         return OwnCode(name, folder or Path.cwd()).system()

@@ -19,7 +19,6 @@ import msgspec
 from midashi.errors import MidashiError
 from midashi.page import Page
 from midashi.structure import LAYERS, Structure
-from midashi.systems import BUILT_IN
 from midashi.systems.base import Parameters, Setting, System
 from midashi.systems.foreign import checked_structure
 from midashi.systems.inputs import CodeInputs, inputs_of
@@ -31,10 +30,6 @@ _CODE = re.compile(r"(.+\.py|\w+(\.\w+)*):\w+")
 def names_code(name: str) -> bool:
     """Whether it has the form `file.py:function` or `package.module:function`."""
     return bool(_CODE.fullmatch(name))
-
-
-def is_own_code(name: str) -> bool:
-    return name not in BUILT_IN and (names_code(name) or name in installed_systems())
 
 
 @lru_cache(maxsize=1)

@@ -25,7 +25,7 @@ class Adjudicator {
   constructor(root, data, { signal, send }) {
     Object.assign(this, { data, signal, send });
     this.path = pathOf("api", "adjudicate", data.dataset, data.page, data.layer);
-    root.append(h(".desk", null, this.#panes.element, this.#side));
+    root.append(h(".adjudication", null, this.#panes.element, this.#side));
     const warn = (event) => Object.keys(this.#unsent).length && event.preventDefault();
     window.addEventListener("beforeunload", warn, { signal });
     this.#load();

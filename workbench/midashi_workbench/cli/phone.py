@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from midashi.api import TEXT_LAYERS, completed
+from midashi.api import TEXT_LAYERS, with_default_layers
 from midashi.errors import MidashiError
 from midashi.output.small_screen import rebuild
 from midashi.systems import DEFAULT_SYSTEM
@@ -57,7 +57,7 @@ def command(
     if found.segments is None:
         raise MidashiError(f"{system} gives no segments for {page}.")
     original = source.page(entry.id)
-    structure = completed(original, found, *TEXT_LAYERS)
+    structure = with_default_layers(original, found, *TEXT_LAYERS)
     pages = rebuild(original, structure, links=links, url=entry.url)
     write_small_pages(pages, output)
     note(f"Wrote {counted(len(pages), 'page')} to {output}. Open index.html.")

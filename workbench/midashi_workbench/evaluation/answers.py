@@ -17,11 +17,10 @@ from midashi.errors import MidashiError, failure_message
 from midashi.page import Page
 from midashi.progress import Progress, unwatched
 from midashi.structure import LAYER_FIELDS, LAYERS, Layer, Structure
-from midashi.systems import BUILT_IN, LLM, RIVALS, Setting, System
+from midashi.systems import BUILT_IN, LLM, RIVALS, Setting, System, is_own_code
 from midashi.systems.foreign import predicted_structure
 from midashi.systems.llm import instructions
 from midashi.systems.llm.client import configured_url
-from midashi.systems.own import is_own_code
 from midashi.systems.predictions import PredictionsByPage
 from midashi.systems.rivals import rival_version
 from midashi_workbench.evaluation.asking import AskedOnce

@@ -14,10 +14,19 @@ from pathlib import Path
 from msgspec import field
 
 from midashi.errors import MidashiError
-from midashi.systems import BUILT_IN, LLM, OPTIONAL, RIVALS, Setting, System, load_system
+from midashi.systems import (
+    BUILT_IN,
+    LLM,
+    OPTIONAL,
+    RIVALS,
+    Setting,
+    System,
+    is_own_code,
+    load_system,
+)
 from midashi.systems.llm import llm_system
 from midashi.systems.llm.client import configured_url
-from midashi.systems.own import OwnCode, installed_systems, is_own_code, names_code
+from midashi.systems.own import OwnCode, installed_systems, names_code
 from midashi.systems.predictions import (
     MARKDOWN_SUFFIXES,
     Predictions,

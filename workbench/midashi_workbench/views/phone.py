@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from midashi.api import TEXT_LAYERS, completed
+from midashi.api import TEXT_LAYERS, with_default_layers
 from midashi.errors import MidashiError
 from midashi.output.small_screen import rebuild
 from midashi.systems import BUILT_IN, DEFAULT_SYSTEM, load_system
@@ -30,7 +30,7 @@ def show() -> None:
         found = answer(dataset, chosen.id, name, "segments")
     if found.segments is None:
         raise MidashiError(f"{name} gives no segments.")
-    structure = completed(page, found, *TEXT_LAYERS)
+    structure = with_default_layers(page, found, *TEXT_LAYERS)
 
     with right.popover("Export", icon=":material/download:", width="stretch"):
         links = st.checkbox("Keep links to the web", help="The preview never has them.")
