@@ -152,7 +152,9 @@ def test_a_killed_server_and_then_a_full_disk(tab, workspace, tmp_path):
 
         limit_file_size(server.process, 4000)
         tab.evaluate(BURST, 3)
-        expect(screen.alert).to_contain_text("3 edits not saved. Could not write")
+        expect(screen.alert).to_contain_text(
+            "3 edits not saved. The workbench has trouble with its disk or a file. Could not write"
+        )
         expect(screen.status).to_have_text("Not saved")
         assert texts(screen.stored()) == first_lines(105)
         limit_file_size(server.process, -1)
@@ -214,6 +216,10 @@ def test_edits_that_wait_for_the_server_are_shown_as_they_will_be_stored(tab, se
     expect(badges).to_have_text(["H1", "H2", "H1"])
     screen.press("Control+z")
     expect(badges).to_have_text(["H1", "H1", "H1"])
+    screen.mark("Matcha")
+    screen.press("ArrowLeft")
+    expect(badges).to_have_text(["H1", "H←", "H1", "H1"])
+    screen.click("Brewing")
     screen.press("3", "x")
     expect(screen.outline).to_have_text([re.compile("Logo"), re.compile("Brewing")])
     expect(screen.status).to_have_text("Not saved")
@@ -238,7 +244,7 @@ def test_a_damaged_file_is_named_and_the_other_pages_work(tab, server, dataset):
     path.write_text("<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> theirs\n")
     before = path.read_bytes()
     screen = Screen(tab, server, dataset, "lines")
-    expect(screen.alert).to_contain_text(f"{path} has an unresolved merge conflict")
+    expect(screen.alert).to_contain_text(f"still work. {path} has an unresolved merge conflict")
     screen.press("ArrowDown", "m", "n")
     screen.ready("shop").press("ArrowDown", "m")
     assert texts(screen.saved()) == ["Logo"]

@@ -5,9 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from midashi.structure import spans_in
+from midashi.structure import Segment, Structure, spans_in
 from tests.annotate.random_user import PAGE as RESULTS
-from tests.annotate.screen import SHOP, Screen, dataset_of
+from tests.annotate.screen import SHOP, Screen, dataset_of, numbered_lines
+from tests.datasets import write_gold
 
 HIDING = """<!doctype html><h1>Top</h1>
 <div style="height: 60px; overflow: auto"><p>Near</p><p style="margin-top: 90px">Scrolled</p></div>
@@ -27,6 +28,12 @@ TEXT_UNDER_SELECTION = """(body) => {
     const { left, top, height } = box.getBoundingClientRect();
     const stack = body.ownerDocument.elementsFromPoint(left + 12, top + height / 2);
     return stack.find((element) => element.checkVisibility({ opacityProperty: true })).textContent;
+}"""
+
+# A dialog keeps the focus for a moment after it has closed.
+CLOSE_AND_PRESS = """(dialog, key) => {
+    dialog.close();
+    dialog.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true, composed: true }));
 }"""
 
 
@@ -116,6 +123,8 @@ def test_suggestions_are_checked_with_a_key_each_and_uncovered_text_is_shown(ope
     expect(screen.outline).to_have_count(6)
     expect(tab.get_by_label("Selected mark")).to_contain_text("Search")
     screen.press("y", "y", "u", "i", "d")
+    expect(tab.get_by_role("dialog")).to_be_visible()
+    tab.get_by_role("dialog").evaluate(CLOSE_AND_PRESS, "d")
     expect(tab.get_by_role("dialog")).to_contain_text("2 suggestions are unchecked")
     screen.press("Enter")
     expect(screen.button("✓ Done")).to_be_visible()
@@ -166,3 +175,17 @@ def test_keys_work_under_an_input_method_and_done_fits_a_narrow_window(opened, t
     tab.set_viewport_size({"width": 960, "height": 700})
     for name in ("Skip", "Done", "Help", "Quick"):
         expect(screen.button(name)).to_be_in_viewport(ratio=1)
+
+
+def test_uncovered_lines_are_counted_within_partial_gold_and_fit_in_japanese(
+    browser, server, tmp_path
+):
+    dataset = dataset_of(server.workspace, tmp_path, five=numbered_lines(5))
+    lines = dataset.page("five").lines
+    marks = Structure(segments=(Segment(span=(0, lines[0].end)),), scored=((0, lines[2].end),))
+    write_gold(dataset, "five", marks, "Imported")
+    with browser.new_context(viewport={"width": 960, "height": 700}, locale="ja") as context:
+        screen = Screen(context.new_page(), server, dataset, "five", layer="segments").ready()
+        notice = screen.tab.locator("button.notice")
+        expect(notice).to_contain_text("2 行")
+        assert notice.evaluate("button => button.scrollWidth <= button.clientWidth")

@@ -11,6 +11,8 @@ export class ApiError extends Error {
 }
 
 const PATIENCE_MS = 30_000;
+/** The store words its errors in English only, so they get a lead-in. */
+const STORE_FAILED = 507;
 let token = "";
 
 export const pathOf = (...parts) => `/${parts.map(encodeURIComponent).join("/")}`;
@@ -49,6 +51,11 @@ async function request(url, options) {
   }
   const isJson = response.headers.get("Content-Type")?.includes("json");
   const content = isJson ? JSON.parse(text) : text;
-  if (!response.ok) throw new ApiError(isJson ? content.error : text, response.status, content);
-  return content;
+  if (response.ok) return content;
+  const cause = isJson ? content.error : text;
+  const message =
+    response.status === STORE_FAILED
+      ? t("The workbench has trouble with its disk or a file. {cause}", { cause })
+      : cause;
+  throw new ApiError(message, response.status, content);
 }

@@ -55,8 +55,8 @@ export function keyName(event) {
 }
 
 const SIGNS = { Comma: ",", Period: ".", Slash: "?" };
-const FIELDS = `input:not([type=radio], [type=checkbox]), textarea, select, dialog, [role=dialog],
-  [role=listbox]`;
+const FIELDS = `input:not([type=radio], [type=checkbox]), textarea, select, dialog[open],
+  [role=dialog], [role=listbox]`;
 
 /** Calls `handlers[keyName]` for keys pressed outside fields, before Streamlit sees them. */
 export function onKeys(handlers, signal) {
@@ -67,7 +67,7 @@ export function onKeys(handlers, signal) {
       // Streamlit cannot see into the canvas, and would take typing there for its own shortcuts.
       if (target.getRootNode() === document || event.key.length > 1) return;
       event.stopPropagation();
-      target.closest("dialog")?.onkeydown?.(event);
+      target.closest("dialog[open]")?.onkeydown?.(event);
     } else if (handlers[name] && !(name === "Enter" && target.matches?.("button, a"))) {
       event.preventDefault();
       event.stopPropagation();

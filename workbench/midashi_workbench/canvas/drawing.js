@@ -14,8 +14,9 @@ export function badge(row, layer, { full = false } = {}) {
   const rank = { headings: row.level, repeats: row.repeat, segments: row.block }[layer] ?? 1;
   const tone = TONES[(rank - 1) % TONES.length];
   const block = row.block ?? "";
+  const shift = (row.shifted > 0 ? "→" : "←").repeat(Math.abs(row.shifted ?? 0));
   const labels = {
-    headings: row.item ? "•" : `H${(row.scope && row.level) || ""}`,
+    headings: (row.item ? "•" : `H${(row.scope && row.level) || ""}`) + shift,
     repeats: full ? `R${row.repeat}·${block}` : block > 1 ? `${block}` : `R${row.repeat}`,
     segments: `S${block}`,
     content: `C${block}`,

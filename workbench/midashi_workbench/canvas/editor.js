@@ -44,10 +44,13 @@ export class Editor {
     return firsts.sort((a, b) => (a.confidence ?? 1) - (b.confidence ?? 1));
   }
 
-  /** The lines that are in no segment, once there is one. */
+  /** The lines that are in no segment, once there is one, but for those that partial gold omits. */
   get uncovered() {
     const spans = this.layer === "segments" ? this.rows.map((row) => row.span) : [];
-    return spans.length ? this.lines.uncovered(spans) : [];
+    if (!spans.length) return [];
+    const scored = this.marks.record.scored.segments;
+    const omitted = new Set(scored && this.lines.uncovered(scored));
+    return this.lines.uncovered(spans).filter((line) => !omitted.has(line));
   }
 
   /** One selected line stands for a segment that is to start there. */

@@ -169,10 +169,14 @@ export const shiftLevel = onMark((editor, mark, { by, alike = false }) => {
   const names = alike
     ? [t("Promote “{text}” and all alike", { text }), t("Demote “{text}” and all alike", { text })]
     : [t("Promote “{text}”", { text }), t("Demote “{text}”", { text })];
+  // A heading that the server has not seen has no level yet, so the change itself is shown.
+  const level = mark.level
+    ? { level: Math.max(1, mark.level + by) }
+    : { shifted: (mark.shifted ?? 0) + by };
   return {
     name: names[by < 0 ? 0 : 1],
     edit: { do: "shiftlevel", spans: [mark.span], by, alike },
-    added: [{ ...accepted(mark), level: Math.max(1, (mark.level ?? 1) + by) }],
+    added: [{ ...accepted(mark), ...level }],
     unforeseen: alike,
   };
 });

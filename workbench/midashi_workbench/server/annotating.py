@@ -207,7 +207,9 @@ def open_page(request: Request) -> Response:
         opened["record"] = visit.shown(visit.read())
         visit.require_write(visit.author)
     except StoreError as error:
-        opened["problem"] = str(error)
+        opened["problem"] = t(
+            "This page's marks cannot be read. Other pages still work. {cause}", cause=error
+        )
     except access.ForbiddenError:
         opened["read_only"] = True
     return json_response(opened)
