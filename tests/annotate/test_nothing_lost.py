@@ -250,6 +250,13 @@ def test_a_damaged_file_is_named_and_the_other_pages_work(tab, server, dataset):
     assert texts(screen.saved()) == ["Logo"]
     assert path.read_bytes() == before
 
+    path = annotation_path(dataset, "shop", "me")
+    whole = path.read_bytes()
+    path.write_bytes(whole[:50])
+    expect(screen.status).to_have_text("Unreadable")
+    path.write_bytes(whole)
+    assert texts(screen.saved()) == ["Logo"]
+
 
 def sender(client, dataset, page_id, author):
     """Posts one edit of a tab, as its revision `base + 1`."""

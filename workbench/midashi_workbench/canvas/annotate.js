@@ -41,6 +41,8 @@ class Screen {
   /** The command whose button the mouse is on. */
   pointedAt = null;
   offline = false;
+  /** The error that keeps the page or its marks from being read. */
+  failure = null;
   /** A promise while an action is at work. Later ones wait for it. */
   busy = null;
   #painter = new Painter(this.frame);
@@ -411,7 +413,8 @@ class Screen {
   #fail(error) {
     refill(this.#parts.failure, [error && h(".problem", { role: "alert" }, error.message)]);
     if (error?.status === 0) this.offline = true;
-    if (error) this.render();
+    if (error || this.failure) this.render();
+    this.failure = error;
   }
 }
 

@@ -62,6 +62,8 @@ export function pageBar(screen) {
 
 function saveState(screen) {
   let [tone, text] = ["green", t("Saved")];
+  // While the marks cannot be read, nobody knows whether the disk holds what is shown.
+  if (screen.editor && screen.failure) [tone, text] = ["red", t("Unreadable")];
   if (unsaved.size || (screen.busy && screen.editor)) [tone, text] = ["grey", t("Saving…")];
   if ([...unsaved].some((outbox) => outbox.problem)) [tone, text] = ["red", t("Not saved")];
   return h(`span.save.${tone}`, { role: "status" }, text);
