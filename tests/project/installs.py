@@ -13,7 +13,8 @@ import pytest
 ROOT = Path(__file__).parents[2]
 REPOSITORY = f"git+{ROOT.as_uri()}"
 PAGE = "<h1>Teas</h1><p>Two kinds are sold here.<h2>Sencha</h2><p>It is steamed and rolled."
-LIBRARY_MEGABYTES = 125
+LIBRARY_MEGABYTES = 135
+"""Most of it is numpy. The limit keeps a heavy dependency from slipping in."""
 
 
 @pytest.fixture

@@ -30,12 +30,13 @@ TURN_PAGE = f"""async (canvas, page) => {{
     ).observe(canvas, {{ attributes: true }}));
     return performance.now() - start;
 }}"""
-MARK = f"""async (canvas) => {{
+MARK = f"""async (canvas, isMarked) => {{
     const press = {PRESS};
     const page = canvas.querySelector("iframe").contentDocument;
     const root = page.querySelector("midashi-marks").shadowRoot;
     const count = () => root.querySelectorAll("#marks .fill").length;
     press("ArrowDown");
+    if (isMarked) return null;
     await new Promise((done) => setTimeout(done, 200));
     const {{ outboxes }} = await import("/canvas/outbox.js");
     const [before, start] = [count(), performance.now()];
@@ -111,9 +112,9 @@ def annotating(browser, server, dataset):
             turns[pause].append(canvas.evaluate(TURN_PAGE, page_id))
         screen.ready(ids[-1])
         marked = {heading.span for heading in screen.stored("gold").marks.headings}
-        tries = [canvas.evaluate(MARK) for _ in range(MARKS)]
-        lines = dataset.page(ids[-1]).lines
-        new = [tried for tried, line in zip(tries, lines, strict=False) if line.span not in marked]
+        lines = dataset.page(ids[-1]).lines[:MARKS]
+        tries = [canvas.evaluate(MARK, line.span in marked) for line in lines]
+        new = list(filter(None, tries))
     painted = f"{sum(painted for painted, _ in new)}/{len(new)}"
     return median(turns[READING_MS]), median(turns[0]), painted, median(ms for _, ms in new)
 

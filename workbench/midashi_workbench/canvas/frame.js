@@ -1,12 +1,12 @@
-// A snapshot on screen: laid out at 1366 px, scaled to its pane, and addressed by spans.
+// A snapshot on screen: laid out at the screen's width, scaled to its pane, and addressed by spans.
 
 import { get, pathOf } from "./api.js";
 import { h } from "./dom.js";
 import { t } from "./i18n.js";
 import { PageText } from "./page-text.js";
+import { SCREEN_WIDTH } from "./screen.js";
 import { Visibility } from "./visibility.js";
 
-const LAYOUT_WIDTH = 1366;
 const PINNED = /position\s*:\s*(fixed|sticky)/i;
 
 /**
@@ -157,7 +157,7 @@ export class Frame extends EventTarget {
     let box = elementOf(this.text.runs[this.#firstRun(span)]);
     for (; box; [child, box] = [box, box.parentElement]) {
       const rect = this.#seen(box.getBoundingClientRect(), box.parentElement);
-      if (rect && rect.left < LAYOUT_WIDTH && rect.bottom - rect.top > 8) return { ...rect, child };
+      if (rect && rect.left < SCREEN_WIDTH && rect.bottom - rect.top > 8) return { ...rect, child };
     }
     return { left: 0, top: 0, right: 0, bottom: 0 };
   }
@@ -233,9 +233,9 @@ export class Frame extends EventTarget {
   #fit() {
     const { clientWidth, offsetWidth, clientHeight } = this.element;
     if (!clientWidth) return;
-    this.scale = Math.min(1, offsetWidth / LAYOUT_WIDTH) * this.#zoom;
+    this.scale = Math.min(1, offsetWidth / SCREEN_WIDTH) * this.#zoom;
     this.element.style.setProperty("--scale", this.scale);
-    this.element.style.setProperty("--width", `${LAYOUT_WIDTH}px`);
+    this.element.style.setProperty("--width", `${SCREEN_WIDTH}px`);
     this.element.style.setProperty("--height", `${clientHeight}px`);
     if (this.text) this.#forget();
   }

@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from midashi.page import SCREEN_WIDTH
 from midashi_workbench.importing.loose_pages import loose_dataset
 from midashi_workbench.importing.snapshot import opened_snapshot, opening_style
 from midashi_workbench.server import access
@@ -59,6 +60,11 @@ def canvas_file(request: Request) -> Response:
     return Response(status_code=404)
 
 
+async def screen(request: Request) -> Response:
+    """The canvas lays pages out at the width for which their styles were read."""
+    return Response(f"export const SCREEN_WIDTH = {SCREEN_WIDTH};", media_type=_CANVAS_TYPES[".js"])
+
+
 async def token(request: Request) -> Response:
     """Other sites can ask for this but not read it."""
     return JSONResponse({"token": served().token}, headers={"Cache-Control": "no-store"})
@@ -91,6 +97,7 @@ def _cached(
 
 ROUTES = [
     Route("/snapshot/{dataset}/{page}", snapshot),
+    Route("/canvas/screen.js", screen),
     Route("/canvas/{name}", canvas_file),
     Route("/api/token", token),
 ]
