@@ -1,4 +1,4 @@
-"""Time everything, and print the table of docs/benchmarks.md. Run it on an idle machine."""
+"""Time everything, and print the rows of docs/benchmarks.md. Run it on an idle machine."""
 
 import argparse
 import os
