@@ -145,7 +145,8 @@ def test_a_stranger_reaches_no_route_and_no_screen(shared):
 
 def test_an_annotator_reaches_only_their_own_marks_on_their_own_pages(shared):
     client, own = signed_in(shared, "one"), f"/api/annotate/trial/{PAGE}"
-    anywhere = {"/api/messages", "/api/token", "/api/viewer", "/canvas/api.js"}
+    anywhere = {"/api/messages", "/api/token", "/api/viewer"}
+    anywhere |= {"/canvas/api.js", "/canvas/screen.js"}
     page = {"/api/annotate/trial", f"/snapshot/trial/{PAGE}"}
     marks = {own, *(f"{own}/{part}" for part in ("record", "edits", "offers", "history"))}
     assert let_in(client, ROUTES) == anywhere | page | marks
@@ -314,4 +315,5 @@ def test_no_message_gives_away_a_path_of_the_server(shared):
     client, page = signed_in(shared, "three"), f"/api/annotate/damaged/{PAGE}"
     for address in (page, f"{page}/record", f"/snapshot/damaged/{PAGES[1]}"):
         told = client.get(address).text
-        assert re.search(r'"(annotations|datasets)\W+damaged', told), told
+        assert re.search(r'[" ](annotations|datasets)\W+damaged', told), told
+        assert str(shared.workspace.root) not in told
