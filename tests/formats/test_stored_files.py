@@ -5,7 +5,6 @@ a new format gets a folder of its own. Its `hidden` folder is `.midashi`, which 
 """
 
 import re
-import shutil
 from fnmatch import fnmatch
 from hashlib import sha256
 from pathlib import Path
@@ -19,7 +18,6 @@ from midashi_workbench.evaluation import evaluate
 from midashi_workbench.evaluation.runs import repeat_run, verdict_on
 from midashi_workbench.exchange.portable import corpus_files
 from midashi_workbench.store.annotations import read_annotation, revising, update_annotation
-from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.gold_status import page_layers
 from midashi_workbench.store.guideline import read_guideline, read_picture
@@ -31,17 +29,15 @@ from midashi_workbench.store.systems import find_system, save_system, system_nam
 from midashi_workbench.store.tasks import read_task
 from midashi_workbench.store.workspace import Workspace
 from midashi_workbench.teamwork.adjudicating import Adjudication
+from tests.formats.released import released_dataset
 from tests.importing.pages import import_files, png
 
-STORED = Path(__file__).with_name("format-1")
 MANUAL = Path(__file__).parents[2] / "docs" / "formats.md"
 
 
 @pytest.fixture
 def dataset(tmp_path):
-    root = shutil.copytree(STORED, tmp_path / "stored")
-    (root / "hidden").rename(root / ".midashi")
-    return Dataset(Workspace(root), "tea")
+    return released_dataset(tmp_path)
 
 
 def test_pages(dataset):

@@ -7,19 +7,15 @@ import pytest
 
 from midashi.errors import MidashiError
 from midashi.systems.learned.model import FORMAT, model_format
-from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.runs import list_runs
 from midashi_workbench.store.systems import find_system
 from midashi_workbench.store.workspace import Workspace
-
-STORED = Path(__file__).parents[1] / "formats" / "format-1"
+from tests.formats.released import STORED, released_dataset
 
 
 @pytest.fixture
 def tea(tmp_path):
-    root = shutil.copytree(STORED, tmp_path / "stored")
-    (root / "hidden").rename(root / ".midashi")
-    return Dataset(Workspace(root), "tea")
+    return released_dataset(tmp_path)
 
 
 def test_it_runs_under_its_name_and_its_files_stay(tea):

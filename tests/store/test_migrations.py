@@ -1,22 +1,18 @@
 """Gold records of format 1 in states that the stored example does not have."""
 
 import json
-import shutil
-from pathlib import Path
 
 import pytest
 
 from midashi_workbench.store.annotations import annotation_path, read_annotation
-from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import read_gold
 from midashi_workbench.store.provenance import in_words
-from midashi_workbench.store.workspace import Workspace
+from tests.formats.released import released_dataset
 
 
 @pytest.fixture
 def tea(tmp_path):
-    source = Path(__file__).parents[1] / "formats" / "format-1"
-    return Dataset(Workspace(shutil.copytree(source, tmp_path / "stored")), "tea")
+    return released_dataset(tmp_path)
 
 
 def edit(dataset, author, change):

@@ -18,6 +18,7 @@ from midashi_workbench.store.guideline_drafts import GuidelineDraft
 from midashi_workbench.store.renaming import find_dataset, rename_dataset
 from midashi_workbench.store.tasks import update_task
 from midashi_workbench.store.workspace import Workspace
+from tests.formats.released import released_dataset
 from tests.store.interrupting import after_each_kill, killed_at, stored_files
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
@@ -26,8 +27,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.fixture
 def stored(tmp_path):
     """A workspace with one of every kind of file."""
-    source = Path(__file__).parents[1] / "formats" / "format-1"
-    return Workspace(shutil.copytree(source, tmp_path / "stored"))
+    return released_dataset(tmp_path).workspace
 
 
 def rename(workspace):

@@ -1,8 +1,6 @@
 """What counts as gold, and what merging and adjudication may do to it."""
 
 import json
-import shutil
-from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -14,10 +12,10 @@ from midashi_workbench.store.datasets import Dataset
 from midashi_workbench.store.gold import adopt_gold, read_gold
 from midashi_workbench.store.gold_status import page_layers
 from midashi_workbench.store.provenance import in_words, layer_digest
-from midashi_workbench.store.workspace import Workspace
 from midashi_workbench.teamwork.adjudicating import Adjudication
 from midashi_workbench.teamwork.merging import merge_dataset
 from tests.datasets import write_gold
+from tests.formats.released import released_dataset
 from tests.serving import midashi
 from tests.store.interrupting import after_each_kill, stored_files
 from tests.team.people import PAGE, PAGES, demo_marks, set_task, store, unlabelled, with_slips
@@ -214,8 +212,7 @@ def test_decisions_last_and_only_a_changed_dispute_opens_again(finished, marks):
 
 
 def test_decisions_of_format_1_still_count_and_are_stored_as_marks(tmp_path):
-    old = Path(__file__).parents[1] / "formats" / "format-1"
-    tea = Dataset(Workspace(shutil.copytree(old, tmp_path / "old")), "tea")
+    tea = released_dataset(tmp_path)
     path = tea.workspace.annotations / "tea" / "shop" / "decisions" / "headings.json"
     case = Adjudication(tea, "shop", "headings")
     (dispute,) = case.disputes
