@@ -25,7 +25,7 @@ def test_features_come_weightiest_first_and_point_the_way_of_the_score():
     assert "heading tag (6 for h1, 1 for h6)" in [feature.name for feature in title.features]
 
 
-def test_a_rule_that_overrides_the_trees_is_named():
+def test_a_rule_that_overrides_the_network_is_named():
     page = parse_page(
         "<h1>Fees</h1><table><tr><th>Plan<th>Price<tr><td>A<td>4<tr><td>B<td>5</table>"
     )

@@ -44,11 +44,11 @@ def test_a_few_pages_teach_a_convention_and_leave_the_other_layers_alone():
     _, page, gold = house_style(9)
     assert titles(LEARNED, page) == []
     assert titles(LEARNED.with_model(model), page) == [title.span for title in gold.headings]
-    shipped = shipped_model().forests
+    shipped = shipped_model().networks
     changed = {
         name
-        for name, forest in decode_model(model).forests.items()
-        if encode_model(Model({name: forest}, {})) != encode_model(Model({name: shipped[name]}, {}))
+        for name, each in decode_model(model).networks.items()
+        if encode_model(Model({name: each}, {})) != encode_model(Model({name: shipped[name]}, {}))
     }
     assert "title" in changed
     assert changed <= {"title", "join"}

@@ -2,6 +2,7 @@
 
 import binascii
 import os
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -19,13 +20,17 @@ MAX_ASSET_BYTES = 64 * 2**20
 _ASSET_SUFFIXES = frozenset(
     ".css .png .apng .jpg .jpeg .gif .webp .avif .svg .bmp .ico .woff .woff2 .ttf .otf .eot".split()
 )
+_PLAIN_ADDRESS = re.compile(
+    r"https?://\w[\w.-]*+(?:/[\w%@+,=~-][\w%@+,=~.-]*+)*+(?:\?[\w%&=.-]++)?", re.ASCII
+)
+"""Joining, which is slow, would leave such a one as it is."""
 _SAVED_FOLDER_ENDINGS = ("_files", ".files")
 
 
 def join_url(base: str, reference: str) -> str:
     """Resolve a reference as a browser does; empty if it is no URL."""
     reference = reference.strip()
-    if is_data_url(reference):
+    if is_data_url(reference) or _PLAIN_ADDRESS.fullmatch(reference):
         return reference
     try:
         return urljoin(base, reference.replace("\\", "/"))

@@ -26,10 +26,6 @@ BOLD = 600
 """The least `Style.weight` that is bold."""
 
 _CHARACTER = re.compile(r"\s*+\S|\s++")
-_FONT = attrgetter(
-    "size", "style.weight", "style.italic", "style.uppercase", "style.family", "emphasis", "image"
-)
-_PAINT = attrgetter("color", "background", "underline", "link", "style.align")
 
 
 class Style(Struct, frozen=True, gc=False):
@@ -219,12 +215,18 @@ class Page:
     @cached_property
     def fonts(self) -> list[int]:
         """A number for each line, equal for lines set in the same type."""
-        return numbered(map(_FONT, self.lines))
+        return numbered(
+            (n.size, (s := n.style).weight, s.italic, s.uppercase, s.family, n.emphasis, n.image)
+            for n in self.lines
+        )
 
     @cached_property
     def looks(self) -> list[int]:
         """A number for each line, equal for lines that look alike: in type, colours, alignment."""
-        return numbered(zip(self.fonts, map(_PAINT, self.lines), strict=True))
+        return numbered(
+            (font, n.color, n.background, n.underline, n.link, n.style.align)
+            for font, n in zip(self.fonts, self.lines, strict=True)
+        )
 
     def span_of(self, lines: range) -> Span:
         """From the first to the last of some lines, of which there is at least one."""

@@ -11,6 +11,7 @@ from midashi.structure import LAYERS
 from midashi.systems.base import page_key
 from midashi.systems.grid_search import folds_by_site
 from midashi.systems.learned.model import SHIPPED, Model, encode_model
+from midashi.systems.learned.network import on_one_thread
 from midashi.systems.learned.pipeline import Pipeline
 from midashi.systems.learned.stages import STAGES
 from midashi.training.corpora import LabelledPage, labelled_pages, versions
@@ -20,6 +21,7 @@ from midashi.training.report import Report
 FOLDS = 4
 
 
+@on_one_thread()
 def rebuilt(sources: Sequence[LabelledPage]) -> tuple[Model, Report]:
     models = {fold: Model({}, {}) for fold in (*range(FOLDS), EVERYTHING)}
     pages, keys = [], set()

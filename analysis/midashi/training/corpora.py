@@ -12,13 +12,17 @@ from msgspec.structs import replace
 
 from midashi.errors import MidashiError
 from midashi.page import Page, parse_page, read_page
+from midashi.page.document import page_text, parse_document
 from midashi.structure import Structure
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.content.fit import with_content_spans
+from midashi.training.comments import commented_gold
 from midashi.training.weak_labels import authors_outline, believable_titles
 
 LABELS = Path(__file__).with_name("labels")
 """Our own labels, a page a line. The other corpora bring theirs."""
+WRITTEN = Path(__file__).with_name("pages")
+"""Pages that were written to be trained on, with their labels in comments."""
 CORPORA = ("content-2026", "headings-2018", "headings-2007", "hierarchy", "records", "segments")
 HELD_OUT_SHARE = 5
 
@@ -42,7 +46,8 @@ class LabelledPage(NamedTuple):
     @property
     def is_held_out(self) -> bool:
         """By the site's name alone, so that a site is on one side in every corpus."""
-        return int.from_bytes(sha256(self.site.encode()).digest()[:4]) % HELD_OUT_SHARE == 0
+        number = int.from_bytes(sha256(self.site.encode()).digest()[:4])
+        return number % HELD_OUT_SHARE == 0 and self.corpus != "written"
 
     def read(self) -> Page:
         page = read_page(self.path)
@@ -67,6 +72,10 @@ def labelled_pages(corpora: Path) -> Iterator[LabelledPage]:
 
     for file in sorted(LABELS.glob("*.jsonl")):
         yield from (labelled(file.stem, row) for row in file.read_bytes().splitlines())
+    for file in sorted(WRITTEN.glob("*/*.html")):
+        document = parse_document(file.read_bytes())
+        key, gold = sha256(page_text(document).encode()).hexdigest(), commented_gold(document)
+        yield LabelledPage("written", file, file.stem, file.parent.name, key, gold)
     for corpus in CORPORA:
         for file in sorted((corpora / corpus).glob("*/gold.json")):
             yield labelled(corpus, file.read_bytes(), file.with_name("page.html"))
@@ -89,13 +98,18 @@ def versions(source: LabelledPage, page: Page) -> Iterator[Version]:
         case "all-layers" | "records":
             yield Version(arrays, [(gold, 2)])
         case "segments":
-            yield Version(arrays, [(gold, 1.8)])
+            yield Version(arrays, [(gold, 2.5)])
+        case "written":
+            yield Version(arrays, [(gold, 1.3)])
         case _:
-            yield Version(arrays, [(gold, 1)])
-            yield from _without_heading_tags(arrays, gold, 0.2)
+            if source.corpus == "more-titles" and "content-2026" in source.path.parts:
+                gold = replace(gold, content=None)  # That corpus's own gold teaches it.
+            weight = 2 if source.language == "ja" else 1  # They are far fewer.
+            yield Version(arrays, [(gold, weight)])
+            yield from _without_heading_tags(arrays, gold, 0.2 * weight)
             bare = parse_page(page.source)  # Crawlers store no linked stylesheets.
             if gold.visible and bare.looks != page.looks:
-                yield Version(PageArrays(bare), [(gold, 0.4)])
+                yield Version(PageArrays(bare), [(gold, 0.4 * weight)])
 
 
 def _without_heading_tags(arrays: PageArrays, gold: Structure, weight: float) -> Iterator[Version]:

@@ -11,31 +11,31 @@ from typing import NamedTuple
 import numpy as np
 
 from midashi.structure import Structure
+from midashi.systems.learned.descent import Schedule
 from midashi.systems.learned.lines.vocabulary import TOPICS
 from midashi.systems.learned.model import Model
 from midashi.systems.learned.pipeline import Pipeline
 from midashi.systems.learned.stages import STAGES, labelled_samples, stacked
-from midashi.systems.learned.trees import Features, Targets
-from midashi.training.boosting import TreeSettings, fit_forests
+from midashi.systems.learned.table import Features, Targets
+from midashi.training.networks import Settings, fit_networks
 from midashi.training.vocabulary import fit_weights, word_evidence
 
 EVERYTHING = -1
 """In place of a fold's number: the model that is fitted on all folds."""
 SETTINGS = {
-    "content guess": TreeSettings(60, rate=0.17, leaf_samples=40),
-    "title guess": TreeSettings(90, rate=0.15),
-    "content": TreeSettings(100, 6, rate=0.12, leaf_samples=60, l2=20, random_thresholds=True),
-    "title": TreeSettings(250, 6, rate=0.08, l2=10, random_thresholds=True),
-    "join": TreeSettings(100, leaf_samples=10),
-    "governs": TreeSettings(140, rate=0.09, l2=15, feature_share=0.12),
-    "whole repeat": TreeSettings(100, 4, rate=0.12, leaf_samples=10, l2=2, feature_share=0.15),
-    "main list": TreeSettings(50, 4, rate=0.15, l2=2),
-    "item": TreeSettings(80, 4, rate=0.12, leaf_samples=10, l2=3, feature_share=0.3),
-    "cut": TreeSettings(180, 6, rate=0.08, leaf_samples=10, l2=10, feature_share=0.1),
+    "content guess": Settings(24, 3, Schedule(1200, decay=0.6)),
+    "content": Settings(16, 3, Schedule(1000, decay=0.8)),
+    "title": Settings(56, 3, Schedule(2500, decay=0.5)),
+    "join": Settings(32, 3, Schedule(1000, decay=0.3)),
+    "governs": Settings(32, 4, Schedule(1500, dropout=0.1)),
+    "whole repeat": Settings(32, 3, Schedule(1000, decay=0.2, dropout=0.2)),
+    "main list": Settings(16, 2, Schedule(400)),
+    "item": Settings(16, 3, Schedule(500, decay=0.2, dropout=0.15)),
+    "cut": Settings(32, 4, Schedule(1500, decay=0.3, dropout=0.2)),
 }
 TRUSTED = 0.3
 """Labels of less weight, such as the weak ones, teach no words."""
-MOST_SAMPLES = {"content guess": 70, "content": 70, "title guess": 90, "governs": 120}
+MOST_SAMPLES = {"content guess": 150, "content": 150, "title": 120, "governs": 120}
 """Of one page. The others are left out, and those drawn weigh more for them."""
 
 
@@ -67,10 +67,13 @@ def fit_stage(stage: str, pages: Sequence[TrainingPage], models: dict[int, Model
         if (found := labelled_samples(stage, page.pipeline, gold))
     ]
     folds = np.repeat([fold for fold, _ in samples], [len(table) for _, (table, _) in samples])
-    subsets = [(folds != fold).nonzero()[0] for fold in models]
-    forests = fit_forests(*stacked([each for _, each in samples]), subsets, SETTINGS[stage])
-    for model, forest in zip(models.values(), forests, strict=True):
-        model.forests[stage] = forest
+    subsets = [folds != fold for fold in models]
+    table, targets = stacked([each for _, each in samples])
+    if stage == "content":  # Given the lines' own features again, it overfits.
+        table = table.select(table.names[len(pages[0].pipeline.lines.features.names) :])
+    networks = fit_networks(table, targets, subsets, SETTINGS[stage])
+    for model, network in zip(models.values(), networks, strict=True):
+        model.networks[stage] = network
 
 
 def _drawn(

@@ -7,12 +7,13 @@ from typing import Any
 
 from turbohtml import Document, Element
 from turbohtml.convert import css_specificity
+from turbohtml.query import Matcher
 
 from midashi.errors import PageError
 from midashi.page.assets import Assets
 from midashi.page.css.colors import parse_legacy_color
 from midashi.page.css.computed import Computed, Declared, Resolver
-from midashi.page.css.defaults import DEFAULTS, HINTS, LINK, QUIRKS_TABLE
+from midashi.page.css.defaults import DEFAULTS, HINTED, HINTS, LINK, QUIRKS_TABLE
 from midashi.page.css.properties import (
     INHERIT,
     REVERT,
@@ -146,8 +147,13 @@ class Cascade:
         self._give(
             self._register(Block(link, {}, {}), _HINT_LAYER), self._document.select("a[href]")
         )
+        hinted = self._document.select(HINTED)
         for selector, attribute, read in HINTS:
-            for value, elements in grouped(self._document.select(selector), attribute):
+            if selector[0] == "[":
+                found = Matcher(selector).filter(hinted) if hinted else []
+            else:
+                found = self._document.select(selector)
+            for value, elements in grouped(found, attribute):
                 self._give(self._register(Block(read(value), {}, {}), _HINT_LAYER), elements)
         for value, elements in grouped(self._document.select("[style]"), "style"):
             self._give(self._register(parse_block(value, self._quirks), _INLINE_LAYER), elements)

@@ -117,11 +117,14 @@ HINTS: list[tuple[str, str, Callable[[str], Longhands]]] = [
     ("[align]:is(table, img)", "align", lambda value: expand("float", value.strip())),
     ("[hidden]:not([hidden=until-found i])", "hidden", lambda value: {"display": "none"}),
     ("[role=heading]:not(h1, h2, h3, h4, h5, h6)", "aria-level", _heading_role),
-    ("dialog:not([open]), [popover]:not(dialog)", "open", lambda value: _CLOSED),
+    ("dialog:not([open])", "open", lambda value: _CLOSED),
+    ("[popover]:not(dialog)", "open", lambda value: _CLOSED),
     ("button[disabled]", "disabled", lambda value: expand("color", "#1010104d")),
     ("math[display=block i]", "display", lambda value: {"display": "block"}),
 ]
 """A selector, the attribute to read on what it matches, and the styles that its value gives."""
+HINTED = ",".join({each[: each.index("]") + 1] for each, _, _ in HINTS if each[0] == "["})
+"""All that those without a tag could match. Only such selectors search the whole page."""
 
 
 def opening_css(box: Box) -> str:

@@ -41,6 +41,8 @@ _NEEDS = re.compile(
     """,
     re.DOTALL | re.VERBOSE,
 )
+_FIRST_CHOICE = re.compile(r"[^(\[\\]*?:(?:is|where)\(([^()\[\\]*+)\)")
+"""WordPress writes hundreds of rules as `:root :where(.a, .b)`."""
 _FOREIGN_PSEUDO = re.compile(r":-(?:moz|ms|o)-")
 
 CascadeLayer = tuple[float, ...]
@@ -158,10 +160,18 @@ class RuleCollector:
         for selector in split_list(selectors, ",") if "," in selectors else (selectors,):
             selector = selector.strip()
             lower = selector.lower()
-            if lower in names or lower.isalnum() or names.issuperset(_NEEDS.findall(lower)):
+            if lower in names or lower.isalnum() or self._could_match(lower):
                 possible.append(selector)
         if possible and not (":-" in selectors and _FOREIGN_PSEUDO.search(selectors)):
             self.rules.append(StyleRule(possible, declarations, self._layers[layer]))
+
+    def _could_match(self, selector: str) -> bool:
+        if not self.names.issuperset(_NEEDS.findall(selector)):
+            return False
+        choice = _FIRST_CHOICE.match(selector)
+        return not choice or any(
+            self.names.issuperset(_NEEDS.findall(each)) for each in split_list(choice[1], ",")
+        )
 
     def _nest(self, selectors: str, parent: str) -> str:
         selectors = selectors.replace(":scope", "&:not(:hover)")  # As specific as a class.

@@ -1,4 +1,4 @@
-"""The default system: all four layers from boosted trees. `pipeline.py` is the place to start."""
+"""The default system: all four layers from small networks. `pipeline.py` is the place to start."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -12,6 +12,7 @@ from midashi.structure import LAYERS, Layer, Structure
 from midashi.systems.base import Example, Parameters, System
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.model import encode_model, load_model, shipped_model
+from midashi.systems.learned.network import on_one_thread
 from midashi.systems.learned.pipeline import Pipeline
 from midashi.systems.learned.ranges import LineRange, changes, last_marked, next_marked
 from midashi.systems.learned.repeats.candidates import find_candidates
@@ -23,6 +24,7 @@ KEPT_AT_EDGES = 2
 
 
 @collection_paused()
+@on_one_thread()
 def analyse(
     page: Page,
     parameters: Parameters,
@@ -52,6 +54,7 @@ def _thinned(page: Page) -> Page:
     return replace(page, lines=list(compress(page.lines, to_edge <= KEPT_AT_EDGES)))
 
 
+@on_one_thread()
 def fit(examples: Iterable[Example]) -> bytes:
     """The shipped model, corrected on this gold. A layer that has none stays as it is."""
     from midashi.systems.learned.correction import corrected_model  # Analysis never needs it.

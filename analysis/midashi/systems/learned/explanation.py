@@ -9,10 +9,10 @@ from midashi.page import Page
 from midashi.structure import LAYERS, Span, Structure
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.model import load_model
-from midashi.systems.learned.pipeline import FIRST_GUESSES, Pipeline
+from midashi.systems.learned.network import SAMPLES_AT_ONCE
+from midashi.systems.learned.pipeline import GUESS, Pipeline
 from midashi.systems.learned.ranges import Array
-from midashi.systems.learned.rules import RULES
-from midashi.systems.learned.trees import SAMPLES_AT_ONCE
+from midashi.systems.learned.rules import applying
 
 SHOWN = 6
 NEAR_MISS = 0.08
@@ -20,7 +20,6 @@ NEAR_MISS = 0.08
 
 GLOSSES = {
     "heading tag": "heading tag (6 for h1, 1 for h6)",
-    "title guess": "first guess at being a title",
     "content guess": "first guess at being main content",
     "family": "look-alikes in the same place in the tree",
     "element": "the element around it",
@@ -54,7 +53,7 @@ class Explanation(NamedTuple):
     features: tuple[Contribution, ...]
     """Weightiest first."""
     rule: str = ""
-    """The rule that overrode the trees, if one did."""
+    """The rule that overrode the network, if one did."""
 
 
 def explain(page: Page, model: bytes | None = None) -> list[Explanation]:
@@ -93,22 +92,19 @@ def _explained(
     pipeline: Pipeline, stage: str, least: float
 ) -> Iterator[tuple[int, float, tuple[Contribution, ...], str]]:
     """Each sample's index, probability, features and rule."""
-    probability, (indexes, table, count) = pipeline.probability(stage), pipeline.samples(stage)
-    forests = [pipeline.model.forests[stage]]
-    if (guess := f"{stage} guess") in FIRST_GUESSES:
+    probability, (indexes, table, _) = pipeline.probability(stage), pipeline.samples(stage)
+    networks = [pipeline.model.networks[stage]]
+    if stage == "content":
         # "We guessed so" explains nothing, so the guess's own features stand in its place.
-        indexes, table = np.arange(count), pipeline.in_context
-        forests.append(pipeline.model.forests[guess])
+        networks.append(pipeline.model.networks[GUESS])
     shown = (probability[indexes] >= least).nonzero()[0]
     for start in range(0, len(shown), SAMPLES_AT_ONCE):
         part = shown[start : start + SAMPLES_AT_ONCE]
         some, rules = table.take(part), np.full(len(part), "", object)
-        for rule in RULES.get(stage, ()):
-            rules[rule.applies(some)] = rule.says
-        weights = np.zeros((len(part), len(table.names)))
-        for forest in forests:
-            weights[:, list(map(table.names.index, forest.names))] += forest.contributions(some)
-        weights[:, [name.endswith(guess) for name in table.names]] = 0
+        for rule, rows in applying(stage, some):
+            rules[rows] = rule.says
+        weights = np.sum([network.contributions(some) for network in networks], axis=0)
+        weights[:, [stage == "content" and name.endswith(GUESS) for name in table.names]] = 0
         for index, weight, values, says in zip(
             indexes[part], weights, some.values.T, rules, strict=True
         ):

@@ -1,4 +1,4 @@
-"""The model and its file: a forest for each stage, the vocabulary, and its pages' keys."""
+"""The model and its file: a network for each stage, the vocabulary, and its pages' keys."""
 
 import zlib
 from functools import cache, lru_cache
@@ -9,68 +9,52 @@ import msgspec
 import numpy as np
 
 from midashi.errors import MidashiError
+from midashi.systems.learned.network import Network, Ramps
 from midashi.systems.learned.ranges import Array
-from midashi.systems.learned.trees import MAX_DEPTH, Forest
 from midashi.systems.learned.words import KEYS
 
 FORMAT = 2
 SHIPPED = Path(__file__).with_name("shipped.model")
 MAX_UNPACKED_BYTES = 64 * 2**20
+MAX_UNITS, MAX_RAMPS = 1024, 10_000
 
 
 class Model(NamedTuple):
-    forests: dict[str, Forest]
+    networks: dict[str, Network]
     vocabulary: dict[str, Array]
     trained_on: frozenset[str] = frozenset()
-    is_corrected: bool = False
-    """By a user's gold."""
 
 
 class _Version(msgspec.Struct):
     format: int
 
 
-class _StoredForest(msgspec.Struct):
-    """The arrays of a `Forest`, little-endian."""
-
-    depth: int
+class _StoredNetwork(msgspec.Struct):
     names: tuple[str, ...]
-    features: bytes
-    thresholds: bytes
-    nodes: bytes
-    leaves: bytes
-    shares: bytes
+    ramps: bytes
+    """Their `low`, `high` and `mean`, as little-endian float32."""
+    parameters: bytes
+    """As little-endian float16."""
 
 
 class _StoredModel(_Version):
-    forests: dict[str, _StoredForest]
+    networks: dict[str, _StoredNetwork]
     vocabulary: dict[str, bytes]
-    """Weights in hundredths."""
     trained_on: list[int]
-    is_corrected: bool
 
 
 def encode_model(model: Model) -> bytes:
-    forests = {
-        stage: _StoredForest(
-            forest.depth,
-            forest.names,
-            forest.features.astype("<u2").tobytes(),
-            forest.thresholds.astype("<f4").tobytes(),
-            forest.nodes.astype("<u2").tobytes(),
-            forest.leaves.astype("<f4").tobytes(),
-            forest.shares.astype("<f2").tobytes(),
+    networks = {
+        stage: _StoredNetwork(
+            network.ramps.names,
+            np.array(network.ramps[1:], "<f4").tobytes(),
+            network.parameters.astype("<f2").tobytes(),
         )
-        for stage, forest in sorted(model.forests.items())
+        for stage, network in sorted(model.networks.items())
     }
-    vocabulary = {
-        topic: (100 * weights).round().astype(np.int8).tobytes()
-        for topic, weights in sorted(model.vocabulary.items())
-    }
+    vocabulary = {topic: weights.tobytes() for topic, weights in sorted(model.vocabulary.items())}
     keys = sorted(int(key, 16) for key in model.trained_on)
-    return zlib.compress(
-        msgspec.msgpack.encode(_StoredModel(FORMAT, forests, vocabulary, keys, model.is_corrected))
-    )
+    return zlib.compress(msgspec.msgpack.encode(_StoredModel(FORMAT, networks, vocabulary, keys)))
 
 
 def model_format(data: bytes) -> int:
@@ -89,18 +73,17 @@ def decode_model(data: bytes) -> Model:
         raise MidashiError("This model was made by an older Midashi. Train it again.")
     try:
         stored = msgspec.msgpack.decode(_unpacked(data), type=_StoredModel)
-        forests = {stage: _forest(each) for stage, each in stored.forests.items()}
+        networks = {stage: _network(each) for stage, each in stored.networks.items()}
         vocabulary = {
-            topic: np.frombuffer(weights, np.int8).reshape(KEYS) / np.float32(100)
+            topic: np.frombuffer(weights, np.int8).reshape(KEYS)
             for topic, weights in stored.vocabulary.items()
         }
     except (msgspec.DecodeError, ValueError) as error:
         raise _not_a_model(error) from None
     return Model(
-        forests,
+        networks,
         vocabulary,
         frozenset(f"{key:016x}" for key in stored.trained_on),
-        stored.is_corrected,
     )
 
 
@@ -113,7 +96,7 @@ def load_model(data: bytes | None) -> Model:
     """A model from `fit`, which must have every part of the shipped one, or else that one."""
     shipped = shipped_model()
     model = shipped if data is None else decode_model(data)
-    if missing := {*shipped.forests, *shipped.vocabulary} - {*model.forests, *model.vocabulary}:
+    if missing := {*shipped.networks, *shipped.vocabulary} - {*model.networks, *model.vocabulary}:
         raise MidashiError(f"This model has no part named {min(missing)!r}. Train it again.")
     return model
 
@@ -126,17 +109,13 @@ def _not_a_model(error: Exception) -> MidashiError:
     return MidashiError(f"This is not a model of the learned system: {error}")
 
 
-def _forest(stored: _StoredForest) -> Forest:
-    if not 1 <= stored.depth <= MAX_DEPTH:
-        raise ValueError(f"trees of depth {stored.depth}")
-    width = 1 << stored.depth
-    features = np.frombuffer(stored.features, "<u2").astype(int)
-    thresholds = np.frombuffer(stored.thresholds, "<f4").reshape(features.shape)
-    nodes = np.frombuffer(stored.nodes, "<u2").astype(int).reshape(width - 1, -1)
-    leaves = np.frombuffer(stored.leaves, "<f4").reshape(nodes.shape[1], width)
-    shares = np.frombuffer(stored.shares, "<f2").astype(np.float32).reshape(leaves.shape)
-    if not ((np.abs(leaves) < 1e6) & (shares >= 0) & (shares <= 1)).all():
+def _network(stored: _StoredNetwork) -> Network:
+    ramps = np.frombuffer(stored.ramps, "<f4").reshape(3, len(stored.names))
+    parameters = np.frombuffer(stored.parameters, "<f2").astype(np.float32)
+    units, rest = divmod(len(parameters) - 1, len(stored.names) + 2)
+    if rest or not 1 <= units <= MAX_UNITS or not 1 <= len(stored.names) <= MAX_RAMPS:
+        raise ValueError("a network has the wrong size")
+    low, high, _ = ramps
+    if not (np.isfinite(ramps).all() and np.isfinite(parameters).all() and (low < high).all()):
         raise ValueError("a number is out of range")
-    if nodes.max() >= len(features) or features.max() >= len(stored.names):
-        raise ValueError("a node applies a test that does not exist")
-    return Forest(stored.names, features, thresholds, nodes, leaves, shares)
+    return Network(Ramps(stored.names, *ramps), parameters)

@@ -1,9 +1,9 @@
 """The stages in order. Each is computed when a layer first needs it, and then kept.
 
-A stage asks one question of many samples, and its forest gives each a probability:
+A stage asks one question of many samples, and its network gives each a probability:
 
-    content guess, title guess    of each line, from the line's features alone
-    content, title                of each line again, knowing the guesses around it
+    content guess                 of each line, from the line's features alone
+    content, title                of each line, knowing the guesses around it
     join, governs                 of two neighbouring lines, and of two titles
     whole repeat, main list       of each candidate repeat
     item, cut                     of each line, knowing the repeats or the titles' scopes
@@ -19,15 +19,16 @@ from midashi.structure import Layer, Structure
 from midashi.systems.learned import consistency
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.content.decode import content_lines, content_marks
+from midashi.systems.learned.content.features import content_context
 from midashi.systems.learned.headings import decode as headings
 from midashi.systems.learned.headings.decode import Outline
 from midashi.systems.learned.headings.features import (
     TitlePairs,
     item_features,
     join_features,
+    title_features,
     title_pairs,
 )
-from midashi.systems.learned.lines.context import content_context, title_context
 from midashi.systems.learned.lines.features import Lines, describe_lines
 from midashi.systems.learned.model import Model
 from midashi.systems.learned.ranges import Array
@@ -39,12 +40,9 @@ from midashi.systems.learned.repeats.likeness import Likeness
 from midashi.systems.learned.rules import overridden
 from midashi.systems.learned.segments import decode as segments
 from midashi.systems.learned.segments.features import gap_features
-from midashi.systems.learned.trees import NO_SAMPLES, Features
+from midashi.systems.learned.table import NO_SAMPLES, Features
 
-FIRST_GUESSES = ("content guess", "title guess")
-WIDEST_TITLE = 200
-PLAUSIBLE = 0.02
-"""A line guessed lower than this, as is its family, is no title, unless a user's gold says so."""
+GUESS = "content guess"
 
 
 class Samples(NamedTuple):
@@ -69,8 +67,8 @@ class Pipeline:
         self._probabilities: dict[str, Array] = {}
 
     def forget_answers(self) -> None:
-        """After a forest has changed. The first guesses, and features made of them, stay."""
-        self._probabilities = {s: p for s, p in self._probabilities.items() if s in FIRST_GUESSES}
+        """After a network has changed. The guess, and features made of it, stay."""
+        self._probabilities = {s: p for s, p in self._probabilities.items() if s == GUESS}
         for name in ("content", "title_ranges", "title_pairs", "titles", "repeats", "_blocks"):
             vars(self).pop(name, None)
 
@@ -80,7 +78,7 @@ class Pipeline:
             indexes, features, total = self.samples(stage)
             found = np.zeros(total, np.float32)
             if len(indexes):
-                scored = self.model.forests[stage].predict_proba(features)
+                scored = self.model.networks[stage].predict_proba(features)
                 found[indexes] = overridden(stage, features, scored)
             if stage in ("title", "item"):
                 found = headings.levelled(found, self.lines.family)
@@ -92,19 +90,10 @@ class Pipeline:
         match stage:
             case "content guess":
                 return _all(self.lines.features)
-            case "title guess":
-                short = (self.lines.features["width"] <= WIDEST_TITLE) | (arrays.lines.rank > 0)
-                rows = (short & ~arrays.lines.separator).nonzero()[0]
-                table = self.lines.features.take(rows)
             case "content":
                 return _all(self.in_context)
             case "title":
-                table = self.in_context
-                guess = np.maximum(table["title guess"], table["family: title guess"])
-                least = 0 if self.model.is_corrected else PLAUSIBLE
-                asked = (guess > least) | (arrays.lines.rank > 0) | arrays.opens_panel
-                rows = (asked & ~arrays.lines.separator).nonzero()[0]
-                table = table.take(rows)
+                return _all(title_features(arrays, self.lines, self.in_context))
             case "join":
                 title = self.probability("title")
                 rows = headings.gaps_beside(title > headings.TITLE_THRESHOLD)
@@ -119,7 +108,12 @@ class Pipeline:
                 rows, table = item_features(arrays, self.in_context, head, end, confidence, size)
             case _:
                 rows, table = gap_features(
-                    arrays, self.lines, self.in_context, self.content, self.titles
+                    arrays,
+                    self.lines,
+                    self.in_context,
+                    self.content,
+                    self.titles,
+                    self.probability("title"),
                 )
         return Samples(rows, table, arrays.count)
 
@@ -129,11 +123,10 @@ class Pipeline:
 
     @cached_property
     def in_context(self) -> Features:
-        """Each line's features, and what the first guesses say of it."""
-        content, title = self.probability("content guess"), self.probability("title guess")
+        """Each line's features, and what the guess says of it."""
+        guess = self.probability(GUESS)
         lines, own = self.lines, self.lines.features.names
-        context = content_context(lines, content, title), title_context(lines, title)
-        table = Features.joined(lines.features, *context)
+        table = Features.joined(lines.features, content_context(lines, guess))
         self.lines = lines._replace(features=Features(own, table.values[: len(own)]))  # One copy.
         return table
 
@@ -149,8 +142,8 @@ class Pipeline:
 
     @cached_property
     def title_pairs(self) -> TitlePairs:
-        first, end = self.title_ranges
-        return title_pairs(self.arrays, self.lines, self.in_context, self.content, first, end)
+        titles = *self.title_ranges, self.title_confidence
+        return title_pairs(self.arrays, self.lines, self.in_context, self.content, *titles)
 
     @cached_property
     def titles(self) -> Outline:
@@ -162,8 +155,8 @@ class Pipeline:
     @property
     def title_confidence(self) -> Array:
         """For each title, that of its surest line."""
-        title = self.probability("title")
-        return np.maximum.reduceat(title * (title > headings.TITLE_THRESHOLD), self.titles.first)
+        title, first = self.probability("title"), self.title_ranges[0]
+        return np.maximum.reduceat(title * (title > headings.TITLE_THRESHOLD), first)
 
     @cached_property
     def _likeness(self) -> Likeness:
@@ -175,11 +168,11 @@ class Pipeline:
 
     @cached_property
     def candidate_features(self) -> Features:
-        """They read only the first guesses, which training on a user's gold leaves as they are."""
+        """Of the other stages they read only the guess, which a user's gold leaves as it is."""
         if not len(self.candidates.sizes):
             return NO_SAMPLES
-        guesses = self.probability("title guess"), self.probability("content guess")
-        table = candidate_features(self.arrays, self._likeness, self.candidates, *guesses)
+        guess = self.probability(GUESS)
+        table = candidate_features(self.arrays, self._likeness, self.candidates, guess)
         del self._likeness  # It is large, and nothing later reads it.
         return table
 

@@ -12,16 +12,28 @@ LineRange = tuple[int, int]
 _MIXERS = np.array([pow(0x9E3779B97F4A7C15, n, 2**63) for n in range(1, 33)])
 
 
+def hashed(*columns: Array) -> Array:
+    """Numbers that are equal where all the columns are."""
+    keys: Array = _MIXERS[: len(columns)] @ np.array(columns, np.int64)
+    return keys
+
+
 def groups(*columns: Array) -> Array:
-    """Numbers from 0 that are equal where all the columns are."""
-    key = _MIXERS[: len(columns)] @ np.array(columns, np.int64)
+    """The same, but counted from 0."""
+    key = hashed(*columns)
     order, numbers = key.argsort(), np.empty(len(key), int)
     numbers[order] = changes(key[order]).cumsum() - 1
     return numbers
 
 
+def group_mean(values: Array, group: Array) -> Array:
+    """For each value, the mean over its group."""
+    means: Array = np.bincount(group, values)[group] / np.bincount(group)[group]
+    return means
+
+
 def group_means(values: Array, group: Array) -> Array:
-    """For each row of values and each column, the mean over the column's group."""
+    """The same for each row of values."""
     sizes = np.bincount(group)
     cells = group + np.arange(0, len(values) * len(sizes), len(sizes))[:, None]
     totals = np.bincount(cells.ravel(), values.ravel()).reshape(len(values), -1)
@@ -33,7 +45,8 @@ def group_neighbours(group: Array) -> tuple[Array, Array]:
     order = group.argsort(kind="stable")
     same = group[order[1:]] == group[order[:-1]]
     earlier, later = order[:-1][same], order[1:][same]
-    previous, following = np.full(len(group), -1), np.full(len(group), len(group))
+    previous, following = np.empty((2, len(group)), int)
+    previous[:], following[:] = -1, len(group)
     previous[later], following[earlier] = earlier, later
     return previous, following
 
@@ -56,8 +69,8 @@ def before(values: Array, first: float = -1) -> Array:
 
 def changes(values: Array) -> Array:
     """True for the first value and for each that differs from the one before."""
-    changed = np.ones(len(values), bool)
-    changed[1:] = values[1:] != values[:-1]
+    changed = np.empty(len(values), bool)
+    changed[:1], changed[1:] = True, values[1:] != values[:-1]
     return changed
 
 
@@ -93,9 +106,8 @@ class RangeTable:
         table = np.empty((max(len(values).bit_length(), 1), len(values)), values.dtype)
         table[0] = values
         for level in range(1, len(table)):
-            half, below = 1 << level - 1, table[level - 1]
-            fold(below[:-half], below[half:], out=table[level, :-half])
-            table[level, -half:] = below[-half:]
+            half, below = 1 << level - 1, table[level - 1, : len(values) + 1 - (1 << level - 1)]
+            fold(below[:-half], below[half:], out=table[level, : len(below) - half])
         self._table = table.ravel()
 
     def over(self, first: Array, end: Array) -> Array:

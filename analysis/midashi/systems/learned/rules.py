@@ -1,19 +1,22 @@
-"""Every rule that overrides the forests, by stage.
+"""Every rule that overrides the networks, by stage.
 
-The comment above each says what it is worth: a cross-validated score with and without it, or a
-kind of page that the labels hardly show and a test holds.
+The comment above each says what it is worth in cross-validation: a score with and without it, or how
+many labelled samples it puts right and wrong. Some also name the test of a kind of page that the
+labels hardly show.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 
 from midashi.systems.learned.ranges import Array
-from midashi.systems.learned.trees import Features
+from midashi.systems.learned.table import Features
 
 Override = Callable[[Array], Array]
-"""From the forest's probability to the rule's."""
+"""From the network's probability to the rule's."""
 
 
 class Rule(NamedTuple):
@@ -21,15 +24,6 @@ class Rule(NamedTuple):
     where: dict[str, tuple[float, float]]
     """It applies where each of these features is in its range, ends included."""
     override: Override
-
-    def applies(self, table: Features) -> Array:
-        """The indexes of the samples that it applies to."""
-        rows = np.arange(len(table))
-        for name, (low, high) in self.where.items():
-            values = table[name][rows]
-            if not len(rows := rows[(low <= values) & (values <= high)]):
-                break
-        return rows
 
 
 def _at_least(floor: float) -> Override:
@@ -44,12 +38,11 @@ NO, YES, MOSTLY = (0, 0), (1, np.inf), (0.5, np.inf)
 
 RULES: dict[str, tuple[Rule, ...]] = {
     "content": (
-        # On `today` and `more-titles` it puts 147 lines right, and 17 wrong.
+        # 215 right, 24 wrong.
         Rule(
             "A large h1 shortly above the main content belongs to it.",
             {
                 "heading tag": (6, 6),
-                "title guess": (0.7, 1),
                 "share in links": (0, 0.5),
                 "image": NO,
                 "content guess": (0.03, 1),
@@ -58,7 +51,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
             },
             _at_least(0.8),
         ),
-        # It changed no answer on 226 pages of `today`. The test of a small page with a `nav`.
+        # Words on `content-2026`: .875, from .873.
         Rule(
             "The site's nav and footer are hardly content.",
             {"in the site's nav or footer": YES},
@@ -66,19 +59,19 @@ RULES: dict[str, tuple[Rule, ...]] = {
         ),
     ),
     "title": (
-        # It changed 3 answers on 226 pages of `today`. The test `drop-cap`.
+        # 2 right, none wrong. The test `drop-cap`.
         Rule(
             "A drop cap is no title.",
             {"floated": YES, "width": (1, 1), "size": (1.5, np.inf)},
             _odds_times(0),
         ),
-        # Authors' own pairs kept on `content-2026`: .958, from .952.
+        # Authors' own pairs kept on `content-2026`: .946, from .942.
         Rule(
             "A heading tag with words, in the main content, has three times the odds.",
             {"heading tag": YES, "content guess": MOSTLY, "share of letters": MOSTLY, "image": NO},
             _odds_times(3),
         ),
-        # Titles on `today`: .896, from .894. Also the test `run-in-titles`.
+        # 25 right, 10 wrong.
         Rule(
             "Bold leads of long paragraphs have twice the odds.",
             {
@@ -89,7 +82,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
             },
             _odds_times(2),
         ),
-        # No score moves. The test `japanese-images`.
+        # 4 right, 1 wrong.
         Rule(
             "Low pictures with words, each above a paragraph, have four times the odds.",
             {
@@ -101,63 +94,62 @@ RULES: dict[str, tuple[Rule, ...]] = {
             },
             _odds_times(4),
         ),
-        # It matches few labelled lines. The test `dated`.
+        # 1 right, none wrong. The test `dated`.
         Rule(
             "A dateline such as “Updated May 1, 2018” is no title, unless it has a heading tag.",
             {"has a date word": YES, "has a credit word": YES, "digits": (5, 8), "heading tag": NO},
             _odds_times(0.01),
         ),
-        # No score moves. It makes sure of what the trees nearly always say.
+        # The test `title-in-its-own-wrapper`.
+        Rule(
+            "A credit in plain type just below a heading tag is a byline.",
+            {
+                "has a credit word": YES,
+                "previous line: heading tag": YES,
+                "heading tag": NO,
+                "weight": (0, 500),
+            },
+            _odds_times(0.05),
+        ),
+        # None right, 1 wrong. It makes sure of what the network nearly always says.
         Rule(
             "A table's header cell is no title.",
             {"table header tag": YES, "in a data table": YES},
             _odds_times(0.01),
         ),
-        # No score moves. The test `running-headers`.
+        # The test `running-headers`.
         Rule(
             "Page numbers and running headers are no titles.",
             {"running header": YES},
             _odds_times(0),
         ),
     ),
-    "join": (
-        # It changed 9 answers on 226 pages of `today`. The test `number-in-its-own-box`.
-        Rule(
-            "A heading tag's number or icon belongs to it.",
-            {"in one heading tag": YES, "upper: width": (1, 4)},
-            _at_least(0.8),
-        ),
-    ),
     "governs": (
-        # Authors' own pairs kept on `content-2026`: .958, from .939.
+        # Authors' own pairs kept on `content-2026`: .951, from .929.
         Rule(
             "In the main content, a higher heading tag governs a lower one.",
             {
-                "upper: in the content": YES,
-                "lower: in the content": YES,
+                "upper: content guess": (0.15, 1),
+                "lower: content guess": (0.25, 1),
                 "higher heading tag": YES,
                 "between: heading tags as high": NO,
             },
             _at_least(0.7),
         ),
-        # No score moves. PART over ITEM in the test `running-headers`.
+        # PART II after PART I in the test `running-headers`.
         Rule(
-            "A title with no text of its own governs the next, unless that one is alike or larger.",
-            {
-                "upper: own text": NO,
-                "titles between": (1, 1),
-                "same look": NO,
-                "more prominent": (0, np.inf),
-            },
-            _at_least(0.5),
+            "A numbered title governs nothing from the next one like it on.",
+            {"upper: numbered": YES, "up to lower: titles of upper's family": YES},
+            _odds_times(0.01),
         ),
-        # No score moves. The test `japanese-symbols`.
+        # The test `japanese-symbols`.
         Rule(
-            "Of two markers in one type, such as ■ and 【】, the first is the higher.",
+            "Of two symbols in one type, such as ■ and 【】, the first is the higher.",
             {
                 "same type": YES,
                 "same look": NO,
-                "both have a marker": YES,
+                "upper: symbol": (2, 2),
+                "lower: symbol": (2, 2),
                 "upper: heading tag": NO,
                 "upper's look came first": YES,
                 "between: titles of upper's look": NO,
@@ -166,29 +158,17 @@ RULES: dict[str, tuple[Rule, ...]] = {
         ),
     ),
     "item": (
-        # No score moves. The test `running-headers`.
+        # 2 right, 1 wrong. The test `japanese-symbols`.
         Rule(
-            "Page numbers and running headers are no items.",
-            {"running header": YES},
-            _odds_times(0),
+            "A line with a bullet that is a block by itself is an item.",
+            {"symbol": YES, "heads a block: lines": (1, 1), "heads a block: confidence": MOSTLY},
+            _at_least(0.5),
         ),
     ),
     "whole repeat": (
-        # No score moves. The test of Japanese bullets.
+        # The test of Japanese bullets.
         Rule("Typed bullets form a repeat.", {"typed bullets": YES}, _at_least(0.5)),
-        # No score moves. The test of an indented result.
-        Rule(
-            "A list passes over no line that looks like its titles.",
-            {"skip a look-alike": (1e-9, 1)},
-            lambda p: 0.2 * p,
-        ),
-        # No score moves. The test `table-header-row`.
-        Rule(
-            "The cells of a data table's row form no repeat.",
-            {"in a data table": (0.9, 1), "are table cells": (0.9, 1)},
-            _odds_times(0),
-        ),
-        # Items on `all-layers`: .708, from .703.
+        # 2 right, none wrong. The test that paragraphs are no repeat.
         Rule(
             "Plain sentences form no repeat (§4.2).",
             {"are plain sentences": (0.51, 1)},
@@ -198,8 +178,28 @@ RULES: dict[str, tuple[Rule, ...]] = {
 }
 
 
+def applying(stage: str, table: Features) -> Iterator[tuple[Rule, Array]]:
+    """Each of the stage's rules that applies to some samples, with which those are."""
+    if stage in RULES:
+        names, low, high, firsts = _conditions(stage)
+        values = table.select(names).values
+        unmet = (values < low) | (values > high)
+        for rule, first in zip(RULES[stage], firsts, strict=True):
+            failed = np.logical_or.reduce(unmet[first : first + len(rule.where)])
+            if np.count_nonzero(failed) < len(failed):
+                yield rule, ~failed
+
+
+@cache
+def _conditions(stage: str) -> tuple[tuple[str, ...], Array, Array, list[int]]:
+    """Those of all its rules in one table, and where each rule's begin."""
+    wheres = [rule.where for rule in RULES[stage]]
+    ranges = np.array([ends for where in wheres for ends in where.values()], np.float32)
+    firsts = [0, *accumulate(map(len, wheres[:-1]))]
+    return tuple(chain(*wheres)), ranges[:, :1], ranges[:, 1:], firsts
+
+
 def overridden(stage: str, table: Features, probability: Array) -> Array:
-    for rule in RULES.get(stage, ()):
-        if len(rows := rule.applies(table)):
-            probability[rows] = rule.override(probability[rows])
+    for rule, rows in applying(stage, table):
+        probability[rows] = rule.override(probability[rows])
     return probability

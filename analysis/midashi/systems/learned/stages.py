@@ -10,11 +10,10 @@ from midashi.systems.learned.headings import fit as headings
 from midashi.systems.learned.pipeline import Pipeline
 from midashi.systems.learned.repeats.fit import repeat_targets
 from midashi.systems.learned.segments.fit import cut_targets
-from midashi.systems.learned.trees import Features, Targets
+from midashi.systems.learned.table import Features, Targets
 
 STAGES: dict[str, Layer] = {
     "content guess": "content",
-    "title guess": "headings",
     "content": "content",
     "title": "headings",
     "join": "headings",
@@ -32,7 +31,7 @@ def targets(stage: str, page: Pipeline, gold: Structure) -> Targets:
     match stage:
         case "content guess" | "content":
             return content_targets(page.arrays, gold)
-        case "title guess" | "title":
+        case "title":
             return headings.title_targets(page.arrays, gold)
         case "join":
             return headings.join_targets(page.arrays, gold)

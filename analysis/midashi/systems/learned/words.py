@@ -37,7 +37,7 @@ class Words:
         mixed *= mixed >> 9
         keys = np.add.reduceat(mixed, first, dtype=np.uint32) + (mixed[first] >> 7)
 
-        self.keys = (keys % KEYS).astype(np.int32)
+        self.keys = (keys & KEYS - 1).astype(int)
         """For each word, a hash that ignores letter case."""
         self.initials = classes[first]
         self.offsets = first.searchsorted(starts)
@@ -54,7 +54,7 @@ class Words:
 
     def total(self, values: Array) -> Array:
         """For each text, the sum of its words' values."""
-        totals: Array = np.add.reduceat(values, self.offsets, axis=-1, dtype=np.float64)
+        totals: Array = np.add.reduceat(values, self.offsets, axis=-1, dtype=int)
         return totals
 
     def kinds(self, lexicon: Array) -> Array:

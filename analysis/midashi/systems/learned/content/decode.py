@@ -6,7 +6,7 @@ from midashi.structure import Content
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.ranges import Array, running, stretches
 
-SWITCH = 4
+SWITCH = 2
 """What it costs to open or close a stretch, in characters that are surely on the wrong side."""
 
 

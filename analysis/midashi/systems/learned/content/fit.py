@@ -4,10 +4,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from midashi.page import Page
+from midashi.scoring.spans import Coverage
 from midashi.structure import Structure
 from midashi.systems.aligner import place_content
 from midashi.systems.learned.arrays import PageArrays
-from midashi.systems.learned.trees import Targets
+from midashi.systems.learned.table import Targets
 
 
 def content_targets(arrays: PageArrays, gold: Structure) -> Targets:
@@ -21,8 +22,17 @@ def content_targets(arrays: PageArrays, gold: Structure) -> Targets:
 
 
 def with_content_spans(page: Page, gold: Structure) -> Structure:
-    """Gold that gives the main content as plain text, placed on the page. It omits images."""
+    """Gold that gives the main content as plain text, placed on the page.
+
+    Such text omits images, and often the page's title, so it says nothing of those.
+    """
     if gold.content is not None or gold.content_text is None:
         return gold
-    worded = tuple(line.span for line in page.lines if not line.image)
-    return replace(gold, content=place_content(page, gold.content_text), visible=worded)
+    content = place_content(page, gold.content_text)
+    placed = Coverage(mark.span for mark in content)
+    judged = tuple(
+        line.span
+        for line in page.lines
+        if not line.image and (line.heading_tag != "h1" or placed.holds_half_of(line.span))
+    )
+    return replace(gold, content=content, visible=judged)

@@ -10,18 +10,18 @@ from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.headings.features import TitlePairs
 from midashi.systems.learned.ranges import (
     Array,
-    group_means,
+    group_mean,
     last_marked,
     next_marked,
     running,
     spread,
 )
-from midashi.systems.learned.trees import Features
+from midashi.systems.learned.table import Features
 
 CONTENDER, LEANING = 0.2, 0.7
 TITLE_THRESHOLD = 0.45
 JOIN_THRESHOLD = 0.4
-GOVERN_THRESHOLD = 0.27
+GOVERN_THRESHOLD = 0.25
 """Low, because a missed link to the page's title loses many pairs at once."""
 ITEM_THRESHOLD = 0.45
 OPENING, BYLINE = 150, 40
@@ -68,8 +68,7 @@ class Outline(NamedTuple):
 def levelled(title: Array, family: Array) -> Array:
     """The contenders of a family lean towards their mean, to stand or fall together."""
     title, rows = title.copy(), (title > CONTENDER).nonzero()[0]
-    if len(rows):
-        title[rows] += LEANING * (group_means(title[None, rows], family[rows])[0] - title[rows])
+    title[rows] += LEANING * (group_mean(title[rows], family[rows]) - title[rows])
     return title
 
 
@@ -113,8 +112,8 @@ def scope_ends(arrays: PageArrays, first: Array, end: Array, last: Array, conten
     least, inside = np.minimum(end[last] + 1, following), content[end - 1]
     content_end = last_marked(content)[following - 1] + 1
     content_start = np.append(next_marked(content), arrays.count)[least]
-    most = np.clip(np.where(inside, content_end, content_start), least, following)
-    own_depth = arrays.shallowest.over(end, np.maximum(least, end + 1))
+    most = np.minimum(np.maximum(np.where(inside, content_end, content_start), least), following)
+    own_depth = arrays.depth_around(end, np.maximum(least, end + 1))
     opens_content = running(content * arrays.length)[first] < OPENING
     byline = np.where(inside, np.where(opens_content, np.inf, BYLINE), -1)
     ends = []

@@ -1,59 +1,99 @@
-"""The features of two lines that may be one title, of two titles, and of a possible item."""
+"""The features of a title, of two lines that may be one, of two titles, and of an item."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from midashi.systems.learned.arrays import RANKS, PageArrays
+from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.lines.features import Lines
-from midashi.systems.learned.ranges import Array, group_neighbours, running, spread
-from midashi.systems.learned.trees import NO_SAMPLES, Features, prefixed
+from midashi.systems.learned.ranges import (
+    Array,
+    after,
+    group_means,
+    group_neighbours,
+    groups,
+    running,
+    spread,
+)
+from midashi.systems.learned.table import NO_SAMPLES, Features, prefixed
+from midashi.systems.learned.words import HIRAGANA, LOWER, UPPER
 
+OF_FAMILY = (
+    "width", "next line looks alike", "words typical of titles", "next line's width",
+    "prose just after",
+)  # fmt: skip
 OF_JOINED = (
     "width", "size", "weight", "share in links", "heading tag", "ends with a full stop", "digits",
-    "flows on", "fills its block", "line breaks above", "space above", "centred", "numbered",
-    "previous line looks alike", "image", "nearer to the next line", "look-alikes",
-    "size against the previous line", "share in Japanese", "share of capitals", "element: lines",
-    "named title", "share of letters", "words typical of titles", "lines that it leads",
-    "family lines", "title guess", "next line in the same row",
+    "space above", "image", "nearer to the next line", "look-alikes", "share in Japanese",
+    "share of capitals", "element: lines", "share of letters", "words typical of titles",
+    "lines that it leads", "family lines", "centred", "numbered", "previous line looks alike",
 )  # fmt: skip
-OF_PAIRED = (
-    "size", "heading tag", "numbered", "symbol", "share in links", "share of the window title",
-    "share of words in the window title", "width", "larger lines", "content guess",
-    "share of the content before", "title guess", "content guess on what it leads",
+OF_UPPER = (
+    "size", "heading tag", "share of the window title", "share of words in the window title",
+    "width", "content guess", "share of the content before",
     "lines from the likeliest page title", "element: share of the page's text",
-    "page's modern tags", "opens classes typical of segments",
+    "page's modern tags", "content guess on what it leads", "look-alikes", "numbered", "symbol",
+)  # fmt: skip
+OF_LOWER = (
+    "size", "heading tag", "content guess", "content guess on what it leads",
+    "share of the content before", "numbered", "symbol",
 )  # fmt: skip
 COMPARED = (
     "size", "weight", "in capitals", "centred", "space above", "share in links",
-    "leads its paragraph", "content guess", "in classes untypical of content",
+    "leads its paragraph", "content guess",
 )  # fmt: skip
 OF_ITEMS = (
     "width", "share in links", "numbered", "symbol", "numbered in sequence with look-alikes",
     "image", "list item tag", "term tag", "in a data table", "flows on", "separators beside",
-    "previous line: share in links", "next line: share in links", "next line looks alike",
-    "previous line looks alike", "family lines", "fills its block", "lines to the next family line",
-    "text from the last family line", "ends with a full stop", "lines that it leads",
-    "quotation or code tag", "named menu", "links just after", "links just before",
-    "next line: title guess", "share of letters", "has a date word",
-    "running header",
+    "next line: share in links", "next line looks alike", "previous line looks alike",
+    "family lines", "fills its block", "text to the next family line",
+    "text from the last family line", "ends with a full stop", "lines that it leads", "named menu",
+    "links just after", "share of letters", "running header",
 )  # fmt: skip
 PAIRS_A_PAGE = 20_000
 """On a page with so many titles that it has more pairs, only the leading titles reach far."""
 LEADING = 4
 
 
+def title_features(arrays: PageArrays, lines: Lines, table: Features) -> Features:
+    """Each line's features, and some more that speak only of titles."""
+    words, parts, look, size = arrays.words, lines.parts, lines.look, arrays.lines.size
+    element, text, alikes = lines.around["element"], running(table["width"]), table["look-alikes"]
+    opening, followed = groups(look, words.keys[words.offsets]), groups(look, after(look))
+    same_opening = np.bincount(opening)[opening]
+    columns = {
+        "look-alikes with its first word": same_opening,
+        "share of look-alikes with its first word": same_opening / alikes,
+        "share of look-alikes followed alike": np.bincount(followed)[followed] / alikes,
+        "capitalised words": words.total(words.initials == UPPER) / words.sizes,
+        "starts small": words.initials[words.offsets] == LOWER,
+        "ends in hiragana": words.last_class == HIRAGANA,
+        "larger lines": arrays.count - np.sort(size).searchsorted(size, "right"),
+        "coloured unlike the next line": arrays.lines.color != after(arrays.lines.color),
+        "more space above than below": table["space above"] - table["space below"],
+        "lines before it in its element": np.arange(arrays.count) - parts.first[element],
+        "text after it in its element": text[parts.end[element]] - text[1:],
+        "text that it leads": text[parts.end[parts.opening]] - text[1:],
+    }
+    means = group_means(table.select(OF_FAMILY).values, lines.family)
+    return Features.joined(
+        table, Features.of(columns), Features(prefixed("family", OF_FAMILY), means)
+    )
+
+
 def join_features(arrays: PageArrays, table: Features, title: Array, gaps: Array) -> Features:
     """Of the lines on both sides of some gaps."""
     each = Features.joined(table.select(OF_JOINED), Features.of({"title": title}))
-    tags, block = arrays.has_tag(*RANKS), arrays.lines.block
+    tags, depth = arrays.has_tag("h1 h2 h3 h4 h5 h6").nonzero()[0], arrays.gap_depth
     opened = np.bincount(arrays.box_first_line[tags], minlength=arrays.count)
+    japanese, above = table["share in Japanese"], gaps - 1
     both = {
         "in one heading tag": arrays.inside(tags)[gaps] > opened[gaps],
-        "in one block": block[gaps] == block[gaps - 1],
-        "Japanese beside Latin": abs(np.diff(table["share in Japanese"]))[gaps - 1],
+        "Japanese beside Latin": abs(japanese[gaps] - japanese[above]),
+        "less sure title": np.minimum(title[gaps], title[above]),
+        "nearer than their neighbours": depth[gaps] - np.maximum(depth[above], depth[gaps + 1]),
     }
-    return Features.joined(("upper", each, gaps - 1), ("lower", each, gaps), Features.of(both))
+    return Features.joined(("upper", each, above), ("lower", each, gaps), Features.of(both))
 
 
 class TitlePairs(NamedTuple):
@@ -65,7 +105,13 @@ class TitlePairs(NamedTuple):
 
 
 def title_pairs(
-    arrays: PageArrays, lines: Lines, table: Features, content: Array, first: Array, end: Array
+    arrays: PageArrays,
+    lines: Lines,
+    table: Features,
+    content: Array,
+    first: Array,
+    end: Array,
+    confidence: Array,
 ) -> TitlePairs:
     """For titles given as ranges of lines. `content` says which lines are main content."""
     count, index = len(first), np.arange(len(first))
@@ -76,7 +122,7 @@ def title_pairs(
     look, family = lines.look[heads], lines.family[heads]
     next_in_family = group_neighbours(family)[1]
     inside = content[heads]
-    reach = np.clip(next_in_family - index, 2, 10 + PAIRS_A_PAGE // max(count, 1))
+    reach = np.minimum(np.maximum(next_in_family - index, 2), 10 + PAIRS_A_PAGE // max(count, 1))
     leading = np.append(np.argsort(-arrays.prominence[heads])[:LEADING], inside.nonzero()[0][:1])
     reach[leading] = count
     b, a = spread(index + 1, np.minimum(reach, count - 1 - index))
@@ -95,16 +141,17 @@ def title_pairs(
     led = lines.parts.end[lines.parts.opening[first]]
     of_titles = table.take(heads)
     own = {
+        "title": confidence,
         "in the content": inside,
         "titles before it in the content": earlier_inside[:-1],
         "content before it": held[first],
         "own text": own_text,
-        "titles of its look": look_size,
         "share of the largest size": prominence / (prominence.max() + 1),
         "share of content that it leads": (held[led] - held[first]) / (held[-1] + 1),
+        "more prominent titles": count - np.sort(prominence).searchsorted(prominence, "right"),
         "titles of its family": np.bincount(family)[family],
     }
-    each = Features.joined(of_titles.select(OF_PAIRED), Features.of(own))
+    each = Features.of(own)
     first_pair = np.arange(len(a)) - (b - a - 1)
 
     def so_far(met: Array) -> Array:
@@ -113,10 +160,9 @@ def title_pairs(
         counts: Array = total[:-1] - total[first_pair]
         return counts
 
-    shared = arrays.shallowest.over(end[a], first[b] + 1)
+    shared = arrays.depth_around(end[a], first[b] + 1)
     outranks = np.where(rank[a] * rank[b], rank[b] - rank[a], 0.5)
     stronger = prominence[a] - prominence[b]
-    marked = arrays.lines.number[first] + arrays.lines.symbol[first] > 0
     same_look, same_family = look[a] == look[b], family[a] == family[b]
     compared = of_titles.select(COMPARED).values
     both = {
@@ -127,17 +173,14 @@ def title_pairs(
         "same look": same_look,
         "same type": arrays.look[heads[a]] == arrays.look[heads[b]],
         "same family": same_family,
-        "both have a marker": marked[a] & marked[b],
         "titles between": b - a,
         "between: titles of upper's look": so_far(same_look),
-        "between: titles of upper's family": so_far(same_family),
+        "up to lower: titles of upper's family": so_far(same_family) + same_family,
         "between: more prominent titles": so_far(stronger < 0),
         "between: heading tags as high": so_far(outranks <= 0),
-        "between: share of content": (held[first[b]] - held[end[a]] + 1)
-        / (text[first[b]] - text[end[a]] + 1),
         "content after lower": (held[-1] - held[first[b]]) / (held[-1] + 1),
         "upper's look came first": np.sign(first_of[b] - first_of[a]),
-        "lower's look is new": np.sign(first_of[b] - a),
+        "surer title": confidence[a] - confidence[b],
         "upper's look returns": np.where(next_in_look[a] < count, np.sign(next_in_look[a] - b), 2),
         "more titles in upper's look": look_size[a] / look_size[b],
         "elements that upper has left": arrays.gap_depth[end[a]] - shared,
@@ -147,7 +190,8 @@ def title_pairs(
         "in what upper leads": np.where(led[a] > end[a], first[b] < led[a], -1),
     }
     less = Features(prefixed("upper less lower", COMPARED), compared[:, a] - compared[:, b])
-    sides = ("upper", each, a), ("lower", each, b)
+    upper, lower = of_titles.select(OF_UPPER), of_titles.select(OF_LOWER)
+    sides = ("upper", upper, a), ("upper", each, a), ("lower", lower, b), ("lower", each, b)
     return TitlePairs(a, b, Features.joined(*sides, less, Features.of(both)))
 
 
@@ -160,7 +204,7 @@ def item_features(
     order = (end - head).argsort()
     heads[:, head[order]] = confidence[order], size[order], (end - head)[order]
     within = np.bincount(head + 1, confidence, count + 1) - np.bincount(end, confidence, count + 1)
-    entries = arrays.shown[arrays.has_tag("li", "dt")[arrays.shown]]
+    entries = arrays.shown[arrays.has_tag("li dt")[arrays.shown]]
     opens_entry = np.bincount(arrays.box_first_line[entries], minlength=count) > 0
     cued = (heads[1] + lines.number + lines.symbol > 0) | lines.link | opens_entry
     rows = (cued & ~lines.separator).nonzero()[0]
@@ -170,6 +214,5 @@ def item_features(
         "heads a block: lines": heads[2],
         "inside blocks": within.cumsum()[:-1].round(2),
         "opens a list entry": opens_entry,
-        "next line flows on": np.append(lines.continues[1:], False),
     }
     return rows, Features.joined(table.select(OF_ITEMS), Features.of(columns)).take(rows)

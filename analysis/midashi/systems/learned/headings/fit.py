@@ -7,7 +7,7 @@ from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.headings.decode import block_heads
 from midashi.systems.learned.headings.features import TitlePairs
 from midashi.systems.learned.ranges import Array, spread
-from midashi.systems.learned.trees import Targets
+from midashi.systems.learned.table import Targets
 
 TYPICAL_TITLES = 15
 """A page with more titles than this weighs less for each, as they tend to be alike."""

@@ -4,15 +4,14 @@ from functools import cache
 
 import numpy as np
 
-from midashi.systems.learned.arrays import PageArrays
+from midashi.systems.learned.arrays import PageArrays, tag_table
 from midashi.systems.learned.ranges import Array, changes, groups, running
-from midashi.systems.learned.trees import Features
+from midashi.systems.learned.table import Features
 from midashi.systems.learned.words import lexicon
 
 TAGS = {
     "main tag": "main",
     "article tag": "article",
-    "section tag": "section",
     "header tag": "header hgroup",
     "nav tag": "nav",
     "aside tag": "aside dialog",
@@ -25,7 +24,6 @@ TAGS = {
     "table cell tag": "td",
     "table header tag": "th thead",
     "paragraph tag": "p",
-    "caption tag": "figcaption cite time address small",
     "quotation or code tag": "blockquote pre code",
 }
 NAMES = {
@@ -42,13 +40,13 @@ NAMES = {
     "named extra": "related recommended recommend share social sns newsletter subscribe cookie "
     "consent modal popup banner bnr promo ad ads cta search login cart btn button",
     "named comment": "comment comments reply replies review reviews respond",
+    "named slides": "slider carousel swiper slick slide gallery",
     "named content": "main content contents article entry post body story primary prose",
     "named card": "card item teaser product tile result",
-    "named panel": "accordion faq collapse toggle",
 }
 """What authors call an element, in its id or classes."""
 TRAITS = (*TAGS, *NAMES)
-_TAG_BITS = {tag: 1 << bit for bit, tags in enumerate(TAGS.values()) for tag in tags.split()}
+_TAG_BITS = tag_table({tags: 1 << bit for bit, tags in enumerate(TAGS.values())})
 PROSE_WIDTH = 100
 
 
@@ -88,29 +86,23 @@ class Parts:
         named = arrays.names.kinds(_name_lexicon())[arrays.shown_name].astype(int)
         self.traits = np.zeros(len(self.first), int)
         """A bit for each of `TRAITS` that one of its elements has."""
-        traits = arrays.of_tags(_TAG_BITS)[shown] | named << len(TAGS)
+        traits = _TAG_BITS[arrays.box_tag[shown]] | named << len(TAGS)
         np.bitwise_or.at(self.traits, of_shown, traits)
         boxes = np.concatenate([boxes, arrays.lines.block])
-        self.shape = groups(arrays.box_path[boxes], arrays.box_classes[boxes])
-        """Equal for parts with the same classes and the same tags from the body down."""
-        self.features = self._measured(arrays, width)
+        siblings = groups(arrays.box_path[boxes], arrays.box_classes[boxes], self.parent)
+        self.features = self._measured(arrays, width, siblings)
 
-    def _measured(self, arrays: PageArrays, width: Array) -> Features:
+    def _measured(self, arrays: PageArrays, width: Array, siblings: Array) -> Features:
         lines, linked = arrays.lines, arrays.link_share
         prose = width * (width > PROSE_WIDTH) * (1 - linked)
-        sums = running(
-            np.array([width + 1, width * linked, prose, lines.image, lines.rank > 0, linked > 0.5])
-        )
-        inside = sums.take(self.end, axis=1) - sums.take(self.first, axis=1)
-        text, links, prose, images, tagged, link_lines = inside
-        size, siblings = self.end - self.first, groups(self.shape, self.parent)
+        sums = running(np.array([width + 1, width * linked, prose, lines.image, lines.rank > 0]))
+        text, links, prose, images, tagged = sums.take(self.end, 1) - sums.take(self.first, 1)
+        size = self.end - self.first
         columns = {
             "lines": size,
-            "text": text,
             "share of the page's text": text / text[0],
             "share of the page's prose": prose / (prose[0] + 1),
             "share in links": links / text,
-            "share of link lines": link_lines / size,
             "share of images": images / size,
             "text a line": text / size,
             "heading tags": tagged,

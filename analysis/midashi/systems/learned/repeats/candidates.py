@@ -6,10 +6,10 @@ import numpy as np
 
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.ranges import Array, LineRange, groups, spread
-from midashi.systems.learned.repeats.cues import CLASS, CUES, ELEMENT, find_cues
+from midashi.systems.learned.repeats.cues import CUES, ELEMENT, find_cues
 from midashi.systems.learned.repeats.likeness import Likeness
-from midashi.systems.learned.repeats.series import VARIANTS, Series, find_series
-from midashi.systems.learned.trees import NO_SAMPLES, Features
+from midashi.systems.learned.repeats.series import ANY_DEPTH, VARIANTS, Series, find_series
+from midashi.systems.learned.table import NO_SAMPLES, Features
 
 ORIGIN = (
     *(f"found by {cue}" for cue in CUES),
@@ -52,9 +52,8 @@ def find_candidates(arrays: PageArrays, likeness: Likeness) -> Candidates:
 
     # If few blocks have more than their element, the rest may be an advert between blocks.
     longer = np.bincount(owner, usual > bare)
-    endings = np.array(
-        [(longer > 0) & (3 * longer <= sizes), sizes > 0, np.bincount(owner, far > usual) > 0]
-    )
+    has_advert = (longer > 0) & (3 * longer <= sizes) & (series.variant[heads] != ANY_DEPTH)
+    endings = np.array([has_advert, sizes > 0, np.bincount(owner, far > usual) > 0])
     ending, source = endings.nonzero()
     which, block = endings[:, owner].nonzero()
     first_of, end = first[block], np.array([bare, usual, far])[which, block]
@@ -69,18 +68,18 @@ def find_candidates(arrays: PageArrays, likeness: Likeness) -> Candidates:
 
     cue = series.cue[heads]
     kind, variant = cues.kind[cue], series.variant[heads]
-    on_lines = (kind != ELEMENT) & (kind != CLASS)
+    on_lines = kind != ELEMENT
     shares = np.zeros((2, count))
     np.maximum.at(shares[0], same, (sizes / np.bincount(cues.key)[cues.key[cue]])[source])
     np.maximum.at(shares[1], same, (np.bincount(owner, first == line) / sizes * on_lines)[source])
-    cells = np.concatenate([kind[source], len(CUES) + variant[source]]) * count + np.tile(same, 2)
-    votes = np.bincount(cells, minlength=(len(CUES) + len(VARIANTS)) * count).reshape(-1, count)
-    counted = np.vstack([votes, shares, np.bincount(same), ending[chosen]], dtype=np.float32)
+    cells = np.array([kind[source], len(CUES) + variant[source]]) * count + same
+    votes = np.bincount(cells.ravel(), minlength=(len(CUES) + len(VARIANTS)) * count)
+    columns = votes.reshape(-1, count), shares, [np.bincount(same), ending[chosen]]
 
     sizes = sizes[source[chosen]]
     kept, _ = spread(offsets[chosen], sizes)
     depth = series.depth[heads[source[chosen]]]
-    origin = Features(ORIGIN, counted)
+    origin = Features(ORIGIN, np.concatenate(columns, dtype=np.float32))
     return Candidates(first_of[kept], end[kept], sizes.cumsum() - sizes, sizes, depth, origin)
 
 

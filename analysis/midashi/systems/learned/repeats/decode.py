@@ -15,7 +15,7 @@ from midashi.systems.learned.repeats.cues import CUES
 
 THRESHOLD = 0.18
 MASS_SHARE = 0.25
-"""Where the forest sees no main list, the one with the most text in like blocks is it."""
+"""Where the network sees no main list, the one with the most text in like blocks is it."""
 SECTIONS_TRUST = 0.8
 """A run of sections is right less often than its titles are."""
 MOST_FIELDS = 4
@@ -76,10 +76,11 @@ def with_sections(
     nesting = Nesting(arrays.count)
     for repeat in repeats if runs else ():
         nesting.add(repeat.blocks)
+    sure = confidence.tolist()
     sections = [
         LineRepeat(
             blocks,
-            SECTIONS_TRUST * float(confidence[run].mean()),
+            SECTIONS_TRUST * sum([sure[title] for title in run]) / len(run),
             f"{len(run)} sections whose titles share a look",
         )
         for run in runs

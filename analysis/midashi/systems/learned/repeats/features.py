@@ -2,28 +2,26 @@
 
 import numpy as np
 
-from midashi.systems.learned.arrays import PageArrays
-from midashi.systems.learned.ranges import Array, RangeTable, group_neighbours, running
+from midashi.systems.learned.arrays import PageArrays, tag_table
+from midashi.systems.learned.ranges import Array, group_neighbours, running
 from midashi.systems.learned.repeats.candidates import Candidates
 from midashi.systems.learned.repeats.likeness import Likeness
-from midashi.systems.learned.trees import Features, prefixed
+from midashi.systems.learned.table import Features, prefixed
 
 ITEM, CELL = 1, 2
-_ROLES = {"li": ITEM, "dt": ITEM, "td": CELL, "th": CELL}
+_ROLES = tag_table({"li dt": ITEM, "td th": CELL})
 LONGEST_LABEL = 100
 NOT_BULLETS = frozenset(">＞#＃")
 """They open quotations and code."""
 
 
 def candidate_features(
-    arrays: PageArrays, likeness: Likeness, found: Candidates, titles: Array, content: Array
+    arrays: PageArrays, likeness: Likeness, found: Candidates, content: Array
 ) -> Features:
-    """`titles` and `content` are the first guesses on each line."""
+    """`content` is the guess on each line."""
     blocks = _Blocks(arrays, likeness, found)
     inside = blocks.features()
-    return Features.joined(
-        found.origin, inside, blocks.surroundings(inside), blocks.guesses(titles, content)
-    )
+    return Features.joined(found.origin, inside, blocks.surroundings(inside, content))
 
 
 class _Blocks:
@@ -34,7 +32,7 @@ class _Blocks:
         self.lead = np.minimum(arrays.next_worded[found.first], found.end - 1)
         """For each block, its first line of text."""
         self.kinds = likeness.kinds.over(found.first, found.end)
-        self.box_roles = arrays.of_tags(_ROLES)
+        self.box_roles = _ROLES.take(arrays.box_tag)
         self.last_alike, self.next_alike = group_neighbours(likeness.label)
 
         self.lasts = found.offsets + found.sizes - 1
@@ -61,17 +59,17 @@ class _Blocks:
     def features(self) -> Features:
         """Means over each candidate's blocks. A block's peer is the next one."""
         arrays, likeness, found, lead = self.arrays, self.likeness, self.found, self.lead
-        lines, first, end, kinds = arrays.lines, found.first, found.end, self.kinds
+        first, end, kinds = found.first, found.end, self.kinds
         peer = np.arange(1, len(first) + 1)
         peer[self.lasts] -= 2
         text, linked, long_links, links, marked = self.sums.take(end, 1) - self.sums.take(first, 1)
-        count, last, log_text = end - first, end - 1, np.log1p(text)
-        depth, gap_depth = found.depth.repeat(found.sizes), arrays.gap_depth[first]
-        role = self.box_roles[arrays.ancestor(arrays.first_box[first], depth + 1)]
+        count, last, depth = end - first, end - 1, found.depth.repeat(found.sizes)
+        log_text = np.log1p(text, dtype=np.float32)
         shared = np.bitwise_count(kinds & kinds[peer]) / np.bitwise_count(kinds | kinds[peer])
         opening, last_kind = likeness.label[first], likeness.kind[last]
         next_look, look = group_neighbours(arrays.look)[1][lead], arrays.look[lead]
-        loose = arrays.shallowest.over(np.minimum(first + 1, last), end) <= depth
+        loose = (count > 1) & (arrays.depth_around(np.minimum(first + 1, last), end) <= depth)
+        has_link, is_held = links > 0, next_look < end
         # For these, one odd block matters: a header, a footer or an advert.
         compared = {
             "text": log_text,
@@ -79,74 +77,67 @@ class _Blocks:
             "kinds of line in common": shared,
             "open alike": opening == opening[peer],
             "end alike": last_kind == last_kind[peer],
-            "have a link": links > 0,
-            "share in links": linked / text,
             "hold a second opening": self.next_alike[lead] < end,
-            "hold their opening look again": next_look < end,
-            "are one element": (count == 1) | ~loose,
+            "are several elements": loose,
         }
         others = {
+            "have a link": has_link,
+            "share in links": linked / text,
             "are plain sentences": (marked == 0) & ((count == 1) | loose),
-            "skip a look-alike": (end <= next_look) & (next_look < first[peer]),
-            "swallow a look-alike": (next_look < end) & loose,
+            "skip a look-alike": ~is_held & (next_look < first[peer]),
+            "swallow a look-alike": is_held & loose,
             "lines": count,
-            "difference in lines": np.abs(count - count[peer]) / np.maximum(count, count[peer]),
             "characters": text,
             "like text": np.minimum(text, 300)
             * np.maximum(shared, (look == look[peer]) / 2)
-            * (0.3 + (links > 0)),
+            * (0.3 + has_link),
             "text in long links": long_links,
             "links": links,
-            "in a data table": lines.in_data_table[first],
-            "length of the first line": np.log1p(arrays.length[lead]),
-            "open with a heading tag": lines.rank[lead] > 0,
-            "numbered in sequence": np.abs(lines.ordinal[lead] - lines.ordinal[lead[peer]]) == 1,
-            "open with a symbol": lines.symbol[lead] > 0,
-            "follow a break": np.minimum(arrays.breaks[0] + 3 * arrays.breaks[1], 3)[first],
             "end in a link": arrays.link_share[last],
-            "length of the last line": np.log1p(arrays.length[last]),
             "end more prominent": arrays.prominence[last] - arrays.prominence[lead],
-            "depth below their container": gap_depth - depth,
-            "lie ever deeper": (gap_depth[peer] - gap_depth) * (peer - np.arange(len(peer))) > 0,
-            "are list items": role == ITEM,
-            "are table cells": role == CELL,
+            "depth below their container": arrays.gap_depth[first] - depth,
         }
-        each, offsets = Features.of(compared), found.offsets
-        columns = *each.values, *others.values()
-        totals = [np.add.reduceat(column, offsets, dtype=np.float32) for column in columns]
-        means = np.array(totals) / found.sizes.astype(np.float32)
+        each = Features.of(compared | others)
+        means = np.add.reduceat(each.values, found.offsets, 1) / found.sizes.astype(np.float32)
+        values, usual = each.values[: len(compared)], means[: len(compared)]
         extremes = {
-            "first block": each.values.take(offsets, axis=1),
-            "last block": each.values.take(self.lasts, axis=1),
-            "least": np.minimum.reduceat(each.values, offsets, axis=1),
-            "most": np.maximum.reduceat(each.values, offsets, axis=1),
+            "first block": values.take(found.offsets, axis=1),
+            "last block": values.take(self.lasts, axis=1),
+            "least": np.minimum.reduceat(values, found.offsets, axis=1),
+            "most": np.maximum.reduceat(values, found.offsets, axis=1),
         }
-        usual = means[: len(compared)]
         odd = (
-            Features(prefixed(f"{which} against the mean", each.names), values - usual)
+            Features(prefixed(f"{which} against the mean", tuple(compared)), values - usual)
             for which, values in extremes.items()
         )
-        return Features.joined(Features((*compared, *others), means), *odd)
+        return Features.joined(Features(each.names, means), *odd)
 
-    def surroundings(self, inside: Features) -> Features:
+    def surroundings(self, inside: Features, content: Array) -> Features:
         arrays, likeness, found = self.arrays, self.likeness, self.found
         start, stop, before, after = self.start, self.stop, self.before, self.after
         sizes, count, label = found.sizes, arrays.count, likeness.label
         first_lead, last_lead = self.lead[found.offsets], self.lead[self.lasts]
-        container = arrays.ancestor(arrays.first_box[start], found.depth)
+        opener = arrays.ancestor(arrays.first_box[start], found.depth + 1)
+        is_child = arrays.box_depth[opener] > found.depth
+        container = np.where(is_child, arrays.box_parent[opener], opener)
+        role, ordinal = self.box_roles[opener], arrays.lines.ordinal
         low, high = arrays.box_first_line[container], arrays.box_end_line[container]
         text, own = self.sums[0], inside["characters"] * sizes
         kinds = np.bitwise_or.reduceat(self.kinds, found.offsets)
         filled = own / np.maximum(text[stop] - text[start], 1)
         is_item = (self.box_roles == ITEM) & (arrays.box_end_line > arrays.box_first_line)
         items = np.bincount(arrays.box_parent[is_item], minlength=len(is_item))[container]
-        all_items = (inside["are list items"] == 1) & (items == sizes)
+        all_items = (role == ITEM) & (items == sizes) & (inside["are several elements"] == 0)
         stride = (stop - start) / sizes
         following, preceding = self.next_alike[last_lead], self.last_alike[first_lead]
         ahead, behind = (following - stop) / stride, (start - preceding) / stride
         mass, long_links = inside["like text"] * (sizes - 1.5), inside["text in long links"] * sizes
+        held = running(content * arrays.length)
         columns = {
             "blocks": sizes,
+            "content guess": (held[stop] - held[start]) / (text[stop] - text[start]),
+            "share of the content": (held[stop] - held[start]) / (held[-1] + 1),
+            "open with a heading tag": arrays.lines.rank[last_lead] > 0,
             "like text against other candidates": mass / (mass.max() + 1),
             "share of the page's text": own / (text[-1] + 1),
             "share of the page's long links": long_links / (self.sums[2, -1] + 1),
@@ -154,6 +145,9 @@ class _Blocks:
             "share of its container": own / np.maximum(text[high] - text[low], 1),
             "typed bullets": self._are_bullets(inside),
             "all items of a list": all_items,
+            "cells of a data table": (role == CELL) & arrays.lines.in_data_table[start],
+            "numbered in sequence": abs(ordinal[last_lead] - ordinal[first_lead]) == sizes - 1,
+            "lie ever deeper": arrays.gap_depth[last_lead] - arrays.gap_depth[first_lead],
             "lines before it in its container": start - low,
             "lines after it in its container": high - stop,
             "a like line before": (likeness.bit[before] & kinds != 0) & (start > 0),
@@ -180,26 +174,3 @@ class _Blocks:
             at_edge = (arrays.gap_depth[gap] < self.found.depth) | (gap % arrays.count == 0)
             bullets &= at_edge | (symbol.take(outside, mode="clip") != symbol[start])
         return bullets
-
-    def guesses(self, titles: Array, content: Array) -> Features:
-        """Whether the blocks are in the main content, and are sections under titles of one rank."""
-        found, lead, strength = self.found, self.lead, self.arrays.prominence
-        rank, last, offsets = strength * (titles > 0.5), found.end - 1, found.offsets
-        inner_rank = RangeTable(rank, np.maximum).over(np.minimum(lead + 1, last), found.end)
-        outranked = np.logical_or.reduceat((inner_rank >= strength[lead]) & (lead < last), offsets)
-        titled = np.add.reduceat(titles[lead], offsets) / found.sizes
-        weakest = np.minimum.reduceat(strength[lead], offsets)
-        one_rank = ~outranked & (weakest == np.maximum.reduceat(strength[lead], offsets))
-        held, text = running(content * self.arrays.length), self.sums[0]
-        inside = held[self.stop] - held[self.start]
-        columns = {
-            "open with a title": titled,
-            "end in a title": np.add.reduceat(titles[last], offsets) / found.sizes,
-            "a title before": titles[self.before],
-            "a title after": titles[self.after],
-            "a stronger title after": rank[self.after] > weakest,
-            "are sections of one rank": titled * one_rank,
-            "content guess": inside / (text[self.stop] - text[self.start]),
-            "share of the content": inside / (held[-1] + 1),
-        }
-        return Features.of(columns)

@@ -7,7 +7,7 @@ from midashi.structure import Span, Structure
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.ranges import Array, running
 from midashi.systems.learned.repeats.candidates import Candidates
-from midashi.systems.learned.trees import Targets
+from midashi.systems.learned.table import Targets
 
 WHOLE_WEIGHT = 2
 """Labellers overlook repeats more often than they invent them."""

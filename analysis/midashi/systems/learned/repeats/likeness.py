@@ -17,18 +17,15 @@ class Likeness:
         """Equal for lines that could play one role in two blocks."""
         self.label = groups(self.kind, arrays.look, lines.classes, lines.number, lines.symbol)
         """The same, more strictly."""
-        # Kinds take bits in order of appearance, so that those near each other seldom share one.
-        appearance = np.full(self.kind.max() + 1, arrays.count)
-        np.minimum.at(appearance, self.kind, np.arange(arrays.count))
-        self.bit = (1 << appearance.argsort().argsort() % 63)[self.kind]
+        self.bit = 1 << self.kind % 63
         self.kinds = RangeTable(self.bit, np.bitwise_or)
 
         self.strongest = RangeTable(arrays.prominence, np.maximum)
 
-        blank = lines.separator | ((arrays.characters == 0) & (self.link < 0))
+        blank = lines.separator | ((lines.characters == 0) & (self.link < 0))
         self.last_filled, self.next_filled = last_marked(~blank), next_marked(~blank)
         """These pass over separators, and over images that may be spacers."""
         self.parted = arrays.breaks[1] > 0
         """Per gap: a rule stands there, or a margin of the page begins."""
-        margins = arrays.has_tag("nav", "header", "footer", "aside")
+        margins = arrays.has_tag("nav header footer aside")
         self.parted[arrays.box_first_line[margins]] = True

@@ -11,14 +11,11 @@ import numpy as np
 
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.ranges import Array, changes, spread
-from midashi.systems.learned.repeats.cues import ELEMENT, LOOK, PATH, Cues
+from midashi.systems.learned.repeats.cues import ELEMENT, LOOK, Cues
 from midashi.systems.learned.repeats.likeness import Likeness
 
-VARIANTS = (
-    "whole", "between titles", "regular", "without first", "without last", "across containers",
-    "at any depth",
-)  # fmt: skip
-WHOLE, BETWEEN_TITLES, REGULAR, WITHOUT_FIRST, WITHOUT_LAST, ACROSS, ANY_DEPTH = range(7)
+VARIANTS = ("whole", "between titles", "without first", "across containers", "at any depth")
+WHOLE, BETWEEN_TITLES, WITHOUT_FIRST, ACROSS, ANY_DEPTH = range(len(VARIANTS))
 
 WIDEST_ROW = 60
 """Blocks to a container, on average, in a list that runs across containers."""
@@ -49,8 +46,8 @@ def find_series(arrays: PageArrays, likeness: Likeness, cues: Cues) -> Series | 
     later = (cues.key[1:] == cues.key[:-1]).nonzero()[0] + 1
     if not len(later):
         return None
-    depth = arrays.shallowest.over(cues.line[later - 1] + 1, cues.line[later] + 1)
-    container = arrays.ancestor(arrays.first_box[cues.line[later]], depth)
+    container = arrays.box_around.over(cues.line[later - 1] + 1, cues.line[later] + 1)
+    depth = arrays.box_depth[container]
     depth_before = np.full(len(cues.line) + 1, -1)
     depth_before[later] = depth
 
@@ -70,19 +67,14 @@ def _within_containers(arrays: PageArrays, likeness: Likeness, cues: Cues, pairs
     """Each whole series, and what is left when it is broken at pairs that look out of place."""
     line, line_before = cues.line[pairs.later], cues.line[pairs.later - 1]
     heads, number = pairs.opens.nonzero()[0], pairs.opens.cumsum() - 1
-    sizes, stride = np.bincount(number), line - line_before
-    median = np.sort(number * arrays.count + stride)[heads + (sizes - 1) // 2] % arrays.count
+    size, kind = np.bincount(number)[number], cues.kind[pairs.later]
     own_strength = np.maximum(arrays.prominence[line], arrays.prominence[line_before])
-    kind = cues.kind[pairs.later]
-    trimmable = (sizes > 3)[number] & (kind == ELEMENT)
 
-    broken = np.zeros((WITHOUT_LAST + 1, len(line)), bool)
+    broken = np.zeros((WITHOUT_FIRST + 1, len(line)), bool)
     broken[BETWEEN_TITLES] = likeness.strongest.over(line_before, line) > own_strength
-    broken[REGULAR] = stride > np.where(median == 1, 1, 1.5 * median + 1)[number]
-    broken[WITHOUT_FIRST] = trimmable & pairs.opens
-    broken[WITHOUT_LAST] = trimmable & np.append(pairs.opens[1:], True)
-    kept = np.logical_or.reduceat(broken, heads, axis=1)[:, number] & ~broken & (kind <= ELEMENT)
-    kept[WHOLE] = (kind != LOOK) | (sizes > 1)[number]
+    broken[WITHOUT_FIRST] = (size > 3) & (kind == ELEMENT) & pairs.opens
+    kept = np.logical_or.reduceat(broken, heads, axis=1)[:, number] & ~broken & (kind != LOOK)
+    kept[WHOLE] = (kind != LOOK) | (size > 1)
     variant, pair = kept.nonzero()
 
     # A run of pairs has one cue more than it has pairs: the earlier one of its first pair.
@@ -105,7 +97,6 @@ def _across_containers(
     low = places.searchsorted(key + arrays.box_first_line[container])
     held = places.searchsorted(key + arrays.box_end_line[container]) - low
     wide = (held > np.maximum(rows, 3)) & (held < WIDEST_ROW * rows)
-    wide &= cues.kind[pairs.later[heads]] != PATH
 
     cue, grid = spread(low[wide], held[wide])
     opens, depth = changes(grid), depth_before[cue]

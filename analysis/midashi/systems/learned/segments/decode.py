@@ -9,7 +9,7 @@ from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.lines.parts import TRAITS, Parts
 from midashi.systems.learned.ranges import Array, LineRange
 
-THRESHOLD = 0.42
+THRESHOLD = 0.46
 """Under a half: a missed cut spoils two segments, and a false one only one."""
 KINDS = {
     "a footer": ("footer tag", "named footer"),

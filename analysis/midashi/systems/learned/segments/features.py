@@ -6,60 +6,55 @@ from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.headings.decode import Outline
 from midashi.systems.learned.lines.features import Lines
 from midashi.systems.learned.lines.parts import TRAITS, Parts
-from midashi.systems.learned.ranges import Array, RangeTable, last_marked, next_marked, running
-from midashi.systems.learned.trees import Features
+from midashi.systems.learned.ranges import Array, last_marked, next_marked, running
+from midashi.systems.learned.table import Features
 
-OF_SIDES = (
-    "nav tag", "list tag", "list item tag", "table cell tag", "named breadcrumb", "named card",
-)  # fmt: skip
+OF_SIDES = ("nav tag", "list tag", "list item tag", "named breadcrumb", "named card")
+_SIDE_BITS = np.array([TRAITS.index(name) for name in OF_SIDES])[:, None]
 OF_BOTH_LINES = (
-    "width", "size", "image", "heading tag", "content guess", "title guess", "nav tag",
-    "footer tag", "named header", "named footer", "named breadcrumb", "named menu", "list item tag",
-    "words typical of content", "in classes untypical of content",
+    "width", "size", "heading tag", "content guess", "footer tag", "named header",
+    "named footer", "named breadcrumb", "named menu", "words typical of content",
 )  # fmt: skip
 OF_LOWER_LINE = (
-    "rule above", "space above", "previous line looks alike", "own background",
-    "share of lines before", "share of text before", "share of the content before",
+    "rule above", "space above", "share of lines before", "share of the content before",
     "page's text", "page's share of prose", "page's share in links", "page's share in Japanese",
-    "page's looks", "page's modern tags",
-    "opens classes typical of segments", "opens classes typical of sections", "links just after",
-    "links just before", "prose just after", "less prominent text after",
-    "lines from the likeliest page title",
+    "page's modern tags", "links just after",
+    "less prominent text after", "lines from the likeliest page title",
 )  # fmt: skip
 
 
 def gap_features(
-    arrays: PageArrays, lines: Lines, table: Features, content: Array, titles: Outline
+    arrays: PageArrays, lines: Lines, table: Features, content: Array, titles: Outline, title: Array
 ) -> tuple[Array, Features]:
     """The lines that could start a segment, and the features of the gap before each."""
     parts, gap = lines.parts, _candidate_gaps(arrays, lines, titles)
     width, opens_title = table["width"] + 1, np.bincount(titles.first, minlength=arrays.count)
     sums = running(np.array([width, width * content, opens_title]))
-    looks = RangeTable(1 << arrays.look % 63, np.bitwise_or).over(parts.first, parts.end)
-    held, sections = _held(parts, titles, sums, looks), _sections(arrays, titles, sums[0], content)
-    traits = Features.of({name: parts.traits >> TRAITS.index(name) & 1 > 0 for name in OF_SIDES})
-    sides = {"part above": parts.closing[gap - 1], "part below": parts.opening[gap]}
-    both, next_title = table.select(OF_BOTH_LINES), titles.first.searchsorted(gap)
+    held, sections = _held(parts, titles, sums), _sections(arrays, titles, sums[0], content)
+    whole = Features.joined(parts.features, held)
+    each = Features.joined(whole, Features(OF_SIDES, parts.traits >> _SIDE_BITS & 1))
+    both = Features.joined(table.select(OF_BOTH_LINES), Features.of({"title": title}))
+    next_title = titles.first.searchsorted(gap)
     return gap, Features.joined(
-        _of_gaps(arrays, lines, content, titles, gap, looks),
-        *((side, each, sides[side]) for side in sides for each in (parts.features, held, traits)),
-        *(("element", each, parts.around_gap[gap]) for each in (parts.features, held)),
+        _of_gaps(arrays, lines, content, titles, gap),
+        ("part above", each, parts.closing[gap - 1]),
+        ("part below", each, parts.opening[gap]),
+        ("element", whole, parts.around_gap[gap]),
         ("line above", both, gap - 1),
         ("line below", both, gap),
         ("", table.select(OF_LOWER_LINE), gap),
         ("next title", sections, next_title),
-        ("last title", sections, next_title - 1),
     )
 
 
-def _held(parts: Parts, titles: Outline, sums: Array, looks: Array) -> Features:
+def _held(parts: Parts, titles: Outline, sums: Array) -> Features:
     """Of each part. `sums` are the running totals of text, main content and titles."""
     size, inside, title_count = sums.take(parts.end, 1) - sums.take(parts.first, 1)
     first_title = np.append(titles.first, 0)[titles.first.searchsorted(parts.first)]
     columns = {
         "share in the content": inside / size,
         "share of the content": inside / (inside[0] + 1),
-        "looks": np.bitwise_count(looks),
+        "text": size,
         "titles": title_count,
         "lines to its first title": np.where(title_count > 0, first_title - parts.first, -1),
     }
@@ -67,7 +62,7 @@ def _held(parts: Parts, titles: Outline, sums: Array, looks: Array) -> Features:
 
 
 def _of_gaps(
-    arrays: PageArrays, lines: Lines, content: Array, titles: Outline, gap: Array, looks: Array
+    arrays: PageArrays, lines: Lines, content: Array, titles: Outline, gap: Array
 ) -> Features:
     parts, table, count = lines.parts, lines.features, arrays.count
     left, right, parent = parts.closing[gap - 1], parts.opening[gap], parts.around_gap[gap]
@@ -75,9 +70,8 @@ def _of_gaps(
     size, starts = text[parts.end] - text[parts.first], np.append(titles.first, count + 99)
     depth, block_depth = arrays.gap_depth, arrays.box_depth[arrays.lines.block]
     next_title = titles.first.searchsorted(gap)
-    nearest = arrays.shallowest.over(gap, np.minimum(starts[next_title], count) + 1)
+    nearest = arrays.depth_around(gap, np.minimum(starts[next_title], count) + 1)
     siblings = np.bincount(parent)[parent]
-    same_shape = parts.shape[left] == parts.shape[right]
     scope_closes = np.full(count + 1, 9)
     np.minimum.at(scope_closes, titles.scope_end, titles.levels)
     is_edge = np.append(True, content[1:] != content[:-1])
@@ -88,16 +82,12 @@ def _of_gaps(
         "depth against other gaps": np.sort(depth).searchsorted(depth[gap]) / count,
         "elements that close": block_depth[gap - 1] - depth[gap],
         "elements that open": block_depth[gap] - depth[gap],
-        "looks in common": np.bitwise_count(looks[left] & looks[right])
-        / np.bitwise_count(looks[left] | looks[right]),
         "parts open alike": arrays.look[parts.first[left]] == arrays.look[gap],
         "text a sibling": size[parent] / (siblings + 1),
         "siblings": siblings,
-        "siblings of one shape": np.bincount(parent, same_shape)[parent] / siblings,
         "siblings with titles": np.bincount(parent, starts[next_title] < parts.end[right])[parent]
         / siblings,
         "smaller part's text": np.minimum(size[left], size[right]),
-        "closes classes typical of segments": table["closes classes typical of segments"][gap - 1],
         "lines to the next title": starts[next_title] - gap,
         "text to the next title": text[np.minimum(starts[next_title], count)] - text[gap],
         "deeper than a gap before the next title": depth[gap] - nearest,
@@ -114,7 +104,7 @@ def _candidate_gaps(arrays: PageArrays, lines: Lines, titles: Outline) -> Array:
     inside = (columns.continues | columns.separator)[1:]
     inside |= columns.in_data_table[1:] & columns.in_data_table[:-1]
     alike = (lines.family[1:] == lines.family[:-1]) & (element[1:] == element[:-1])
-    alike &= (element[1:] > 0) & (arrays.breaks[1, 1:-1] == 0)
+    alike &= (element[1:] > 0) & (arrays.breaks[1][1:-1] == 0)
     alike[titles.first[titles.first > 0] - 1] = False
     gaps: Array = (~(inside | alike)).nonzero()[0] + 1
     return gaps

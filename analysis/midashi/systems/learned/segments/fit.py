@@ -5,7 +5,7 @@ import numpy as np
 from midashi.structure import Structure
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.ranges import before
-from midashi.systems.learned.trees import Targets
+from midashi.systems.learned.table import Targets
 
 
 def cut_targets(arrays: PageArrays, gold: Structure) -> Targets:
