@@ -13,6 +13,7 @@ from midashi.training.report import REPORTED, Report
 
 RIVALS = {
     "tags": REPORTED,
+    "repeats": ["more-repeats"],
     "docling": ["today"],
     "markitdown": ["today"],
     "trafilatura": ["today", "content-2026"],

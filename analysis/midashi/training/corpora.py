@@ -95,8 +95,14 @@ def versions(source: LabelledPage, page: Page) -> Iterator[Version]:
             weight = 0.8 if source.corpus == "headings-2018" else 0.5
             yield Version(arrays, [(gold, weight)])
             yield from _without_heading_tags(arrays, gold, weight / 2)
-        case "all-layers" | "records":
-            yield Version(arrays, [(gold, 2)])
+        case "all-layers":  # No other corpus shows all the repeats of old pages.
+            yield Version(arrays, [(gold, 2), (gold.only("repeats"), 3)])
+        case "records":
+            yield Version(arrays, [(gold, 3)])
+        case "more-repeats":  # Its titles are those of `today`, which has taught them.
+            yield Version(
+                arrays, [(Structure(repeats=gold.repeats), 0.4), (gold.only("headings"), 0.2)]
+            )
         case "segments":
             yield Version(arrays, [(gold, 2.5)])
         case "written":

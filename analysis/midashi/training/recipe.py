@@ -28,9 +28,9 @@ SETTINGS = {
     "title": Settings(56, 3, Schedule(2500, decay=0.5)),
     "join": Settings(32, 3, Schedule(1000, decay=0.3)),
     "governs": Settings(32, 4, Schedule(1500, dropout=0.1)),
-    "whole repeat": Settings(32, 3, Schedule(1000, decay=0.2, dropout=0.2)),
-    "main list": Settings(16, 2, Schedule(400)),
-    "item": Settings(16, 3, Schedule(500, decay=0.2, dropout=0.15)),
+    "whole repeat": Settings(40, 3, Schedule(2000, dropout=0.2)),
+    "main list": Settings(16, 2, Schedule(600)),
+    "item": Settings(24, 3, Schedule(800, decay=0.3, dropout=0.15)),
     "cut": Settings(32, 4, Schedule(1500, decay=0.3, dropout=0.2)),
 }
 TRUSTED = 0.3

@@ -9,6 +9,8 @@ from midashi.training.corpora import LabelledPage
 
 REPORTED = {
     "today": ("headings", "page_pairs", "segments", "bcubed", "content", "perfect_lists"),
+    "more-titles": ("headings", "page_pairs"),
+    "more-repeats": ("items", "repeats"),
     "content-2026": ("content_words",),
     "headings-2018": ("headings",),
     "headings-2007": ("headings",),
@@ -18,6 +20,7 @@ REPORTED = {
     "all-layers": ("headings", "items", "repeats"),
 }
 BY_LANGUAGE = ("today",)
+EXACT = ("all-layers", "more-repeats")
 
 
 class Report:
@@ -26,8 +29,8 @@ class Report:
         self._systems: dict[str, None] = {}
 
     def add(self, system: str, source: LabelledPage, page: Page, answer: Structure) -> None:
-        """Corpora are matched leniently, as their own scorer does, and `all-layers` exactly."""
-        matching: Matching = "exact" if source.corpus == "all-layers" else "lenient"
+        """Corpora are matched leniently, as their own scorer does, but for those of `EXACT`."""
+        matching: Matching = "exact" if source.corpus in EXACT else "lenient"
         self._systems[system] = None
         languages = ["", source.language] if source.corpus in BY_LANGUAGE else [""]
         for metric in (METRICS[name] for name in REPORTED.get(source.corpus, ())):

@@ -9,8 +9,8 @@ from midashi.systems.learned.ranges import Array, LineRange, next_marked, runnin
 from midashi.systems.learned.repeats.decode import LineRepeat, Nesting
 
 NONE = -1
-SURE_TITLE = 0.97
-ADDED_CUT = 0.5
+SURE_TITLE = 0.8
+ADDED_CUT = 0.3
 """The edge of a scope or block is itself a reason to cut, so a cut added there costs less."""
 
 

@@ -107,14 +107,8 @@ class Pipeline:
                 head = headings.block_heads(arrays, first, end)
                 rows, table = item_features(arrays, self.in_context, head, end, confidence, size)
             case _:
-                rows, table = gap_features(
-                    arrays,
-                    self.lines,
-                    self.in_context,
-                    self.content,
-                    self.titles,
-                    self.probability("title"),
-                )
+                found = self.content, self.titles, self.probability("title")
+                rows, table = gap_features(arrays, self.lines, self.in_context, *found)
         return Samples(rows, table, arrays.count)
 
     @cached_property

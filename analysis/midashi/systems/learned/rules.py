@@ -1,7 +1,7 @@
 """Every rule that overrides the networks, by stage.
 
-The comment above each says what it is worth in cross-validation: a score with and without it, or how
-many labelled samples it puts right and wrong. Some also name the test of a kind of page that the
+The comment above each says what it is worth in cross-validation: a score with and without it, or
+how many labelled samples it puts right and wrong. Some name the test of a kind of page that the
 labels hardly show.
 """
 
@@ -163,6 +163,12 @@ RULES: dict[str, tuple[Rule, ...]] = {
             "A line with a bullet that is a block by itself is an item.",
             {"symbol": YES, "heads a block: lines": (1, 1), "heads a block: confidence": MOSTLY},
             _at_least(0.5),
+        ),
+        # The test `running-headers`.
+        Rule(
+            "Page numbers and running headers are no items.",
+            {"running header": YES},
+            _odds_times(0),
         ),
     ),
     "whole repeat": (

@@ -13,7 +13,7 @@ from midashi.systems.learned.ranges import Array, LineRange, changes, running
 from midashi.systems.learned.repeats.candidates import Candidates
 from midashi.systems.learned.repeats.cues import CUES
 
-THRESHOLD = 0.18
+THRESHOLD, MAIN_THRESHOLD = 0.3, 0.12
 MASS_SHARE = 0.25
 """Where the network sees no main list, the one with the most text in like blocks is it."""
 SECTIONS_TRUST = 0.8
@@ -36,11 +36,13 @@ def chosen_repeats(
     lines: int, found: Candidates, whole: Array, placed: Array, mass: Array
 ) -> list[LineRepeat]:
     """From each candidate's probability of being a whole repeat, and of lying on the main list."""
-    whole, main = whole.copy(), whole * (placed + MASS_SHARE * mass) ** 2
+    whole, main = whole.copy(), np.sqrt(whole) * (placed + MASS_SHARE * mass) ** 2
     best = int(main.argmax())
     # One of the rival cuts of the main list must be right, however unusual they all look.
     whole[best] = max(whole[best], placed[best] * main[best] / (main.sum() + 1e-12))
-    likely = (whole > THRESHOLD).nonzero()[0]
+    is_likely = whole > THRESHOLD
+    is_likely[best] = whole[best] > MAIN_THRESHOLD
+    likely = is_likely.nonzero()[0]
     order = likely[np.lexsort((-whole[likely], likely != best))].tolist()
 
     nesting = Nesting(lines)
