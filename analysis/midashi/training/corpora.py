@@ -92,9 +92,8 @@ def versions(source: LabelledPage, page: Page) -> Iterator[Version]:
             yield Version(arrays, [(gold, 1), (authors_outline(page, gold), 0.2)])
         case "headings-2018" | "headings-2007":
             gold = believable_titles(page, gold)
-            weight = 0.8 if source.corpus == "headings-2018" else 0.5
-            yield Version(arrays, [(gold, weight)])
-            yield from _without_heading_tags(arrays, gold, weight / 2)
+            yield Version(arrays, [(gold, 0.8)])
+            yield from _without_heading_tags(arrays, gold, 0.4)
         case "all-layers":  # No other corpus shows all the repeats of old pages.
             yield Version(arrays, [(gold, 2), (gold.only("repeats"), 3)])
         case "records":

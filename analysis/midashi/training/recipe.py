@@ -31,7 +31,7 @@ SETTINGS = {
     "whole repeat": Settings(40, 3, Schedule(2000, dropout=0.2)),
     "main list": Settings(16, 2, Schedule(600)),
     "item": Settings(24, 3, Schedule(800, decay=0.3, dropout=0.15)),
-    "cut": Settings(32, 4, Schedule(1500, decay=0.3, dropout=0.2)),
+    "cut": Settings(32, 4, Schedule(2000, decay=0.5, dropout=0.2)),
 }
 TRUSTED = 0.3
 """Labels of less weight, such as the weak ones, teach no words."""

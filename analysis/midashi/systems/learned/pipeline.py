@@ -22,13 +22,8 @@ from midashi.systems.learned.content.decode import content_lines, content_marks
 from midashi.systems.learned.content.features import content_context
 from midashi.systems.learned.headings import decode as headings
 from midashi.systems.learned.headings.decode import Outline
-from midashi.systems.learned.headings.features import (
-    TitlePairs,
-    item_features,
-    join_features,
-    title_features,
-    title_pairs,
-)
+from midashi.systems.learned.headings.features import item_features, join_features, title_features
+from midashi.systems.learned.headings.pairs import TitlePairs, title_pairs
 from midashi.systems.learned.lines.features import Lines, describe_lines
 from midashi.systems.learned.model import Model
 from midashi.systems.learned.ranges import Array
@@ -82,6 +77,8 @@ class Pipeline:
                 found[indexes] = overridden(stage, features, scored)
             if stage in ("title", "item"):
                 found = headings.levelled(found, self.lines.family)
+            elif stage == "cut":
+                found = segments.levelled_cuts(found, self.titles, self.lines.family, self.content)
             self._probabilities[stage] = found
         return self._probabilities[stage]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from midashi.structure import Heading
 from midashi.systems.learned.arrays import PageArrays
-from midashi.systems.learned.headings.features import TitlePairs
+from midashi.systems.learned.headings.pairs import TitlePairs
 from midashi.systems.learned.ranges import (
     Array,
     group_mean,

@@ -5,7 +5,7 @@ import numpy as np
 from midashi.structure import Heading, Kind, Structure
 from midashi.systems.learned.arrays import PageArrays
 from midashi.systems.learned.headings.decode import block_heads
-from midashi.systems.learned.headings.features import TitlePairs
+from midashi.systems.learned.headings.pairs import TitlePairs
 from midashi.systems.learned.ranges import Array, spread
 from midashi.systems.learned.table import Targets
 

@@ -6,11 +6,13 @@ import numpy as np
 
 from midashi.structure import Segment, outer_first
 from midashi.systems.learned.arrays import PageArrays
+from midashi.systems.learned.headings.decode import Outline
 from midashi.systems.learned.lines.parts import TRAITS, Parts
-from midashi.systems.learned.ranges import Array, LineRange
+from midashi.systems.learned.ranges import Array, LineRange, group_mean, groups
 
 THRESHOLD = 0.46
 """Under a half: a missed cut spoils two segments, and a false one only one."""
+LEANING = 0.6
 KINDS = {
     "a footer": ("footer tag", "named footer"),
     "a breadcrumb": ("named breadcrumb",),
@@ -23,6 +25,14 @@ KINDS = {
 """What to call a segment that is one element, by the first of these traits that it has."""
 _REASONS = (*KINDS, "one element", "the lines between two cuts")
 _KIND_BITS = np.array([sum(1 << TRAITS.index(t) for t in traits) for traits in KINDS.values()])
+
+
+def levelled_cuts(probability: Array, titles: Outline, family: Array, content: Array) -> Array:
+    """The cuts before like titles of one level lean towards their mean."""
+    first, levelled = titles.first, probability.copy()
+    means = group_mean(probability[first], groups(family[first], titles.levels, content[first]))
+    levelled[first] += LEANING * (means - probability[first])
+    return levelled
 
 
 def cut_scores(probability: Array) -> Array:
@@ -64,8 +74,8 @@ def segment_marks(
     ]
 
     around: list[int] = []
-    groups = ((low >= 0) & (high > low + 1))[1:].nonzero()[0] + 1
-    for a, b in zip(parts.first[groups].tolist(), parts.end[groups].tolist(), strict=True):
+    parents = ((low >= 0) & (high > low + 1))[1:].nonzero()[0] + 1
+    for a, b in zip(parts.first[parents].tolist(), parts.end[parents].tolist(), strict=True):
         around = [stop for stop in around if stop > a]
         # Two inline elements can share a line, and then they overlap.
         if b <= min(around, default=b) and not crosses(a, b):

@@ -9,6 +9,8 @@ from midashi.systems.learned.lines.parts import TRAITS, Parts
 from midashi.systems.learned.ranges import Array, last_marked, next_marked, running
 from midashi.systems.learned.table import Features
 
+LEAD_IN = 40
+"""In characters: a picture or a label may stand between a section's start and its title."""
 OF_SIDES = ("nav tag", "list tag", "list item tag", "named breadcrumb", "named card")
 _SIDE_BITS = np.array([TRAITS.index(name) for name in OF_SIDES])[:, None]
 OF_BOTH_LINES = (
@@ -35,8 +37,9 @@ def gap_features(
     each = Features.joined(whole, Features(OF_SIDES, parts.traits >> _SIDE_BITS & 1))
     both = Features.joined(table.select(OF_BOTH_LINES), Features.of({"title": title}))
     next_title = titles.first.searchsorted(gap)
+    top = sections["level below the top sections"][next_title]
     return gap, Features.joined(
-        _of_gaps(arrays, lines, content, titles, gap),
+        _of_gaps(arrays, lines, content, titles, gap, top),
         ("part above", each, parts.closing[gap - 1]),
         ("part below", each, parts.opening[gap]),
         ("element", whole, parts.around_gap[gap]),
@@ -62,8 +65,9 @@ def _held(parts: Parts, titles: Outline, sums: Array) -> Features:
 
 
 def _of_gaps(
-    arrays: PageArrays, lines: Lines, content: Array, titles: Outline, gap: Array
+    arrays: PageArrays, lines: Lines, content: Array, titles: Outline, gap: Array, top: Array
 ) -> Features:
+    """`top` is the level of the title after each gap, below that of the top sections."""
     parts, table, count = lines.parts, lines.features, arrays.count
     left, right, parent = parts.closing[gap - 1], parts.opening[gap], parts.around_gap[gap]
     text = running(table["width"] + 1)
@@ -76,7 +80,20 @@ def _of_gaps(
     np.minimum.at(scope_closes, titles.scope_end, titles.levels)
     is_edge = np.append(True, content[1:] != content[:-1])
     scopes = next_title - np.sort(titles.scope_end).searchsorted(gap, "right")
+    to_title = text[np.minimum(starts[next_title], count)] - text[gap]
+    at_title, opens = starts[next_title] == gap, (depth[gap] == nearest) & (to_title < LEAD_IN)
+    inside, outside = content[gap] & content[gap - 1], ~(content[gap] | content[gap - 1])
     columns = {
+        # Spelling these combinations out is worth .015 of segments F.
+        "inside the content": inside,
+        "at the content's edge": is_edge[gap],
+        "at a title": at_title,
+        "at a top section's title": at_title & (top == 0),
+        "opens a top section": opens & (top == 0),
+        "opens a lower section": opens & (top > 0),
+        "opens a box outside the content": opens & outside,
+        "inside a section": inside & ~opens,
+        "inside a box outside the content": outside & ~opens & (scopes > 0),
         "lines from the content's edge": gap - last_marked(is_edge)[gap],
         "lines to the content's edge": next_marked(is_edge)[gap] - gap,
         "depth against other gaps": np.sort(depth).searchsorted(depth[gap]) / count,
@@ -89,7 +106,7 @@ def _of_gaps(
         / siblings,
         "smaller part's text": np.minimum(size[left], size[right]),
         "lines to the next title": starts[next_title] - gap,
-        "text to the next title": text[np.minimum(starts[next_title], count)] - text[gap],
+        "text to the next title": to_title,
         "deeper than a gap before the next title": depth[gap] - nearest,
         "lines from the last title": gap - np.append(titles.end, -99)[next_title - 1],
         "level of the scope that ends": scope_closes[gap],
