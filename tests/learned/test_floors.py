@@ -4,7 +4,7 @@ from midashi.scoring import METRICS
 from midashi_workbench.evaluation.running import score_dataset
 from midashi_workbench.store.datasets import Dataset
 
-FLOORS = {"headings": 0.9, "pairs": 0.67, "repeats": 0.74, "segments": 0.68, "bcubed": 0.88}
+FLOORS = {"headings": 0.93, "pairs": 0.73, "repeats": 0.78, "segments": 0.76, "bcubed": 0.92}
 
 
 def test_learned_holds_its_floors_on_the_demo(demo_workspace):

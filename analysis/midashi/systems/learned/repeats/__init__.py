@@ -1,1 +1,1 @@
-"""Repeats: of many candidates, one forest knows a whole repeat and another the main list."""
+"""Repeats: of many candidates, one network knows a whole repeat and another the main list."""
