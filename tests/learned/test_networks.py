@@ -3,7 +3,7 @@ import zlib
 import msgspec
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from midashi.errors import MidashiError
 from midashi.systems.learned.descent import Schedule, descend
@@ -73,14 +73,18 @@ def test_contributions_add_up_to_the_score_less_a_constant():
     assert np.ptp(rest) < 1e-3 < np.ptp(network.score(table))
 
 
-def test_numpy_gets_its_threads_back():
+def test_numpy_gets_its_threads_back_even_from_analyses_that_overlap():
     def threads():
         return [pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]]
 
-    before = threads()
-    with on_one_thread():
+    with threadpool_limits(2):
+        before, first, second = threads(), on_one_thread(), on_one_thread()
+        first.__enter__()
+        second.__enter__()
         assert threads() == [1] * len(before)
-    assert threads() == before
+        first.__exit__(None, None, None)
+        second.__exit__(None, None, None)
+        assert threads() == before
 
 
 def test_the_shipped_model_is_small_and_survives_a_round_trip():

@@ -1,7 +1,7 @@
 """The small neural network that answers one stage's question for many samples at once."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -95,8 +95,12 @@ def sigmoid(scores: Array) -> Array:
 @contextmanager
 def on_one_thread() -> Iterator[None]:
     """The products are too small to share out, and numpy's idle threads would spin."""
-    with _threads().limit(limits=1, user_api="blas"):
+    blas = _blas()
+    # A limit that another thread has set would be taken for the user's, and restored for good.
+    with blas.limit(limits=1) if any(n["num_threads"] > 1 for n in blas.info()) else nullcontext():
         yield
 
 
-_threads = cache(ThreadpoolController)
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
